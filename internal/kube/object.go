@@ -1,0 +1,52 @@
+package kube
+
+import (
+	"cmp"
+	"encoding/json"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+)
+
+// Key identifies an object within its resource.
+type Key struct{ Namespace, Name string }
+
+func (k Key) String() string { return k.Namespace + "/" + k.Name }
+
+// Compare orders keys by namespace, then name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
+}
+
+// Object is an object on its way to being trimmed. Its body stays undecoded,
+// so that a malformed one fails nothing but its own Decode.
+type Object struct {
+	Metadata struct {
+		Namespace         string            `json:"namespace"`
+		Name              string            `json:"name"`
+		UID               string            `json:"uid"`
+		ResourceVersion   string            `json:"resourceVersion"`
+		DeletionTimestamp string            `json:"deletionTimestamp"`
+		Labels            map[string]string `json:"labels"`
+		Annotations       map[string]string `json:"annotations"`
+	} `json:"metadata"`
+	Spec   json.RawMessage `json:"spec"`
+	Status json.RawMessage `json:"status"`
+	Data   json.RawMessage `json:"data"`
+}
+
+// Key returns the object's namespace and name.
+func (o *Object) Key() Key { return Key{o.Metadata.Namespace, o.Metadata.Name} }
+
+// Deleting reports whether the object only waits for its finalizers.
+func (o *Object) Deleting() bool { return o.Metadata.DeletionTimestamp != "" }
+
+// Decode reads part of an object, matching keys by case as Kubernetes does. A
+// field of the wrong type stays zero and makes ok false. No error is returned,
+// because its text could quote a value.
+func Decode[T any](part json.RawMessage) (value T, ok bool) {
+	if len(part) == 0 {
+		return value, true
+	}
+	err := utiljson.Unmarshal(part, &value)
+	return value, err == nil
+}
