@@ -1,0 +1,126 @@
+package tenants
+
+import (
+	"encoding/json"
+	"strings"
+
+	yamlnode "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+
+	"cozystack-exporter/internal/release"
+)
+
+const (
+	maxDepth = 64
+	// maxScalar bounds the text kept for a targetPath, which in practice is a hash.
+	maxScalar = 1 << 10
+)
+
+// values is a decoded values document. Numbers are float64, as in Flux: an
+// int64 above 2^53 would give another digest.
+type values = map[string]any
+
+// document is a values document that has passed the limits, or the reason it has not.
+type document struct {
+	// json is the compact form, a fraction of the size of the decoded one.
+	json    []byte
+	problem string
+}
+
+func (d document) decode() values {
+	decoded := values{}
+	_ = json.Unmarshal(d.json, &decoded) // it was checked on arrival; none at all is empty
+	if decoded == nil {
+		return values{}
+	}
+	return decoded
+}
+
+func documentFromJSON(raw []byte) document {
+	if len(raw) == 0 {
+		return document{}
+	}
+	if len(raw) > release.MaxValuesSize {
+		return document{problem: reasonTooLarge}
+	}
+	var decoded values
+	if json.Unmarshal(raw, &decoded) != nil {
+		return document{problem: reasonParseError}
+	}
+	if nestsDeeperThan(decoded, maxDepth) {
+		return document{problem: reasonTooDeep}
+	}
+	return document{json: raw}
+}
+
+func nestsDeeperThan(value any, levels int) bool {
+	if levels < 0 {
+		return true
+	}
+	switch nested := value.(type) {
+	case values:
+		for _, item := range nested {
+			if nestsDeeperThan(item, levels-1) {
+				return true
+			}
+		}
+	case []any:
+		for _, item := range nested {
+			if nestsDeeperThan(item, levels-1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func documentFromYAML(text string) document {
+	if len(text) > release.MaxValuesSize {
+		return document{problem: reasonTooLarge}
+	}
+	if strings.Contains(text, "*") { // only an alias makes a document outgrow its text
+		var root yamlnode.Node
+		if yamlnode.Unmarshal([]byte(text), &root) != nil {
+			return document{problem: reasonParseError}
+		}
+		if budget := release.MaxValuesSize; !expandsWithin(&root, &budget) {
+			return document{problem: reasonTooLarge}
+		}
+	}
+	raw, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		return document{problem: reasonParseError}
+	}
+	return documentFromJSON(raw)
+}
+
+// expandsWithin follows aliases without copying what they point to.
+func expandsWithin(node *yamlnode.Node, budget *int) bool {
+	if *budget -= 2 + len(node.Value); *budget < 0 {
+		return false
+	}
+	if node.Alias != nil {
+		return expandsWithin(node.Alias, budget)
+	}
+	for _, child := range node.Content {
+		if !expandsWithin(child, budget) {
+			return false
+		}
+	}
+	return true
+}
+
+// entry is one key of a Secret or ConfigMap, ready for either way that Flux may read it.
+type entry struct {
+	document
+	// scalar is the text, if it is short.
+	scalar *string
+}
+
+func newEntry(text string) entry {
+	e := entry{document: documentFromYAML(text)}
+	if len(text) <= maxScalar {
+		e.scalar = &text
+	}
+	return e
+}

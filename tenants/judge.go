@@ -1,0 +1,206 @@
+// Package tenants finds tenants whose configuration has drifted from their parent's.
+package tenants
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	checkValues = "values"
+	checkOutput = "output"
+	checkSystem = "system"
+
+	stateInSync        = "in_sync"
+	stateDrifted       = "drifted"
+	stateUnknown       = "unknown"
+	stateDeleting      = "deleting"
+	stateSuspended     = "suspended"
+	stateSourceMissing = "source_missing"
+	stateNotDeployed   = "not_deployed"
+
+	reasonNotAttempted = "not_attempted"
+	reasonNotApplied   = "not_applied"
+	reasonMissing      = "missing"
+
+	reasonUnreadableSource      = "unreadable_source"
+	reasonParseError            = "parse_error"
+	reasonPreserveValues        = "preserve_values"
+	reasonTargetPathClash       = "target_path_clash"
+	reasonUnsupportedTargetPath = "unsupported_target_path"
+	reasonTooLarge              = "too_large"
+	reasonTooDeep               = "too_deep"
+	reasonNameCollision         = "name_collision"
+	reasonChartVersion          = "chart_version"
+	reasonNothingToCompare      = "nothing_to_compare"
+)
+
+// Verdict is the judgement of all tenants.
+type Verdict struct {
+	Tenants  int
+	States   []State
+	Findings []finding.Finding
+	// Notes name the tenants that could not be judged.
+	Notes []string
+}
+
+// State is the result of one check of one tenant.
+type State struct {
+	Namespace, Check, State, Reason string
+}
+
+// Drifted is nil unless the tenant is known to be in sync, or known not to be.
+func (s State) Drifted() *bool {
+	if s.State != stateInSync && s.State != stateDrifted {
+		return nil
+	}
+	return new(s.State == stateDrifted)
+}
+
+// outcome is a state, and for one that is a finding its cause and remedy.
+type outcome struct {
+	state, reason string
+	detail        string
+	remedy        []finding.Step
+}
+
+func unknown(reason string) outcome { return outcome{state: stateUnknown, reason: reason} }
+
+// judge is a pure function of the snapshot.
+func judge(s *snapshot) Verdict {
+	v := Verdict{Tenants: len(s.tenants)}
+	claimed := map[string]bool{}
+	for _, t := range slices.SortedFunc(maps.Values(s.tenants), byLegitimacy) {
+		if claimed[t.namespace()] {
+			v.add(t.key.String(), checkValues, unknown(reasonNameCollision))
+			continue
+		}
+		claimed[t.namespace()] = true
+		s.judgeTenant(&v, t)
+	}
+	v.Notes = notes(v.States)
+	finding.Sort(v.Findings)
+	return v
+}
+
+// byLegitimacy lets (tenant-a, tenant-b) claim tenant-a-b before a release
+// named tenant-a-b, which the chart would refuse.
+func byLegitimacy(a, b tenant) int {
+	return cmp.Or(cmp.Compare(strings.Count(a.key.Name, "-"), strings.Count(b.key.Name, "-")), a.key.Compare(b.key))
+}
+
+func (s *snapshot) judgeTenant(v *Verdict, t tenant) {
+	composed := s.compose(t)
+	consumed := s.judgeValues(t, composed)
+	v.add(t.namespace(), checkValues, consumed)
+	if consumed.state == stateInSync {
+		v.add(t.namespace(), checkOutput, s.judgeOutput(t, composed.values))
+	}
+	if t.isRoot() && !t.deleting && s.carriesHash(t) {
+		v.add(t.namespace(), checkSystem, s.judgeSystemHash())
+	}
+}
+
+// add ignores the zero outcome, which is that of a check that does not apply.
+func (v *Verdict) add(namespace, check string, o outcome) {
+	if o.state == "" {
+		return
+	}
+	v.States = append(v.States, State{Namespace: namespace, Check: check, State: o.state, Reason: o.reason})
+	labels := finding.Labels{"tenant_namespace": namespace, "check": check}
+	switch o.state {
+	case stateDrifted:
+		v.Findings = append(v.Findings, finding.New(finding.TenantHashDrift, labels, o.detail, o.remedy...))
+	case stateSourceMissing:
+		v.Findings = append(v.Findings, finding.New(finding.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
+	}
+}
+
+func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
+	switch {
+	case t.deleting:
+		return outcome{state: stateDeleting}
+	case t.suspended:
+		return outcome{state: stateSuspended}
+	case composed.problem != "":
+		return unknown(composed.problem)
+	case composed.missing != nil:
+		return s.sourceMissing(t, *composed.missing)
+	case t.latest == nil:
+		return outcome{state: stateNotDeployed}
+	}
+	switch digest := fluxDigest(composed.values); {
+	case t.latest.Status == "deployed" && t.latest.ConfigDigest == digest:
+		return outcome{state: stateInSync}
+	case t.lastAttempted != digest:
+		return outcome{
+			state: stateDrifted, reason: reasonNotAttempted,
+			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s", t.key, s.staleKeys(t, composed.values)),
+			remedy: append(finding.Reconcile(t.key.Namespace, t.key.Name, false),
+				finding.Advice("If nothing happens, the helm-controller of its shard is not running.")),
+		}
+	default:
+		return outcome{
+			state: stateDrifted, reason: reasonNotApplied,
+			detail: fmt.Sprintf("Flux tried the current configuration of HelmRelease %s, but it is not deployed.%s", t.key, s.staleKeys(t, composed.values)),
+			remedy: []finding.Step{
+				finding.Advice("Read the failure and fix its cause; Flux retries by itself."),
+				finding.Kubectl(t.key.Namespace, "get", "helmrelease", t.key.Name),
+			},
+		}
+	}
+}
+
+func (s *snapshot) sourceMissing(t tenant, ref reference) outcome {
+	o := outcome{state: stateSourceMissing, detail: fmt.Sprintf(
+		"HelmRelease %s needs the key %.80s of %s %s/%s, which does not exist, so no change can reach the tenant.",
+		t.key, ref.key(), ref.Kind, t.key.Namespace, ref.Name)}
+	if writer, ok := s.writerOf(t.key.Namespace); ok {
+		o.remedy = rerender(writer)
+	} else {
+		o.remedy = []finding.Step{
+			finding.Advice("The parent tenant writes it, but has no HelmRelease. Look for it:"),
+			finding.Command("kubectl", "get", "helmreleases", "-A", "-l", "apps.cozystack.io/application.kind=Tenant"),
+		}
+	}
+	return o
+}
+
+// writerOf returns the HelmRelease that renders the carriers in a namespace.
+func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
+	if namespace == rootNamespace {
+		return basicsRelease(), true
+	}
+	parent := kube.Key{Namespace: rootNamespace, Name: namespace}
+	if dash := strings.LastIndex(namespace, "-"); dash > len("tenant") {
+		parent = kube.Key{Namespace: namespace[:dash], Name: "tenant" + namespace[dash:]}
+	}
+	_, exists := s.tenants[parent]
+	return parent, exists
+}
+
+func rerender(writer kube.Key) []finding.Step {
+	advice := finding.Advice("A plain reconcile does not repair it. Force an upgrade of the release that writes it:")
+	return append([]finding.Step{advice}, finding.Reconcile(writer.Namespace, writer.Name, true)...)
+}
+
+func notes(states []State) []string {
+	unjudged := map[string][]string{}
+	for _, s := range states {
+		if s.Drifted() == nil && s.State != stateSourceMissing {
+			why := strings.TrimSuffix(s.Check+" not judged, "+s.State+": "+s.Reason, ": ")
+			unjudged[why] = append(unjudged[why], s.Namespace)
+		}
+	}
+	var lines []string
+	for _, why := range slices.Sorted(maps.Keys(unjudged)) {
+		lines = append(lines, fmt.Sprintf("%s (%s)", finding.List(unjudged[why]), why))
+	}
+	return lines
+}

@@ -1,0 +1,152 @@
+package tenants
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/release"
+)
+
+const (
+	rootNamespace = "tenant-root"
+
+	valuesSecret = "cozystack-values"
+	valuesKey    = "values.yaml"
+
+	tenantHashMap = "cozy-tenant-configuration-hash"
+	systemHashMap = "cozy-system-configuration-hash"
+	hashKey       = "cozyTenantConfigurationHash"
+
+	// maxReferences bounds the work for one tenant; Cozystack writes one.
+	maxReferences = 16
+)
+
+// platformMaps are the ConfigMaps behind the system hash, by their key in its input.
+func platformMaps() map[string]string {
+	return map[string]string{"config": "cozystack", "branding": "cozystack-branding", "scheduling": "cozystack-scheduling"}
+}
+
+// snapshot is everything the judge knows.
+type snapshot struct {
+	tenants map[kube.Key]tenant
+	// secrets and hashMaps hold only the names above.
+	secrets, hashMaps map[kube.Key]carrier
+	// platform is the data of the platform's ConfigMaps, by name.
+	platform map[string]map[string]string
+}
+
+// tenant is a tenant's HelmRelease.
+type tenant struct {
+	key                 kube.Key
+	deleting, suspended bool
+	valuesFrom          []reference
+	inline              document
+	// latest is the history entry of highest version, if there is any.
+	latest        *release.Revision
+	lastAttempted string
+	// problem is the reason why no digest of this release can be trusted.
+	problem string
+}
+
+// carrier is a Secret or ConfigMap that hands configuration down.
+type carrier struct {
+	entries map[string]entry
+	owner   string
+	problem string
+}
+
+func (t tenant) isRoot() bool {
+	return t.key == kube.Key{Namespace: rootNamespace, Name: rootNamespace}
+}
+
+// namespace is the tenant's own; its release lives in its parent's.
+func (t tenant) namespace() string {
+	if t.key.Namespace == rootNamespace {
+		return t.key.Name
+	}
+	return t.key.Namespace + strings.TrimPrefix(t.key.Name, "tenant")
+}
+
+func (t tenant) reads(kind string, names ...string) bool {
+	return slices.ContainsFunc(t.valuesFrom, func(r reference) bool { return r.Kind == kind && slices.Contains(names, r.Name) })
+}
+
+// source returns what a reference points to, which is empty if it does not
+// exist. Objects of other names are not readable: the exporter has no right to them.
+func (s *snapshot) source(namespace string, ref reference) (c carrier, readable bool) {
+	key := kube.Key{Namespace: namespace, Name: ref.Name}
+	switch {
+	case ref.Kind == "Secret" && ref.Name == valuesSecret:
+		return s.secrets[key], true
+	case ref.Kind == "ConfigMap" && (ref.Name == tenantHashMap || key == kube.Key{Namespace: rootNamespace, Name: systemHashMap}):
+		return s.hashMaps[key], true
+	default:
+		return carrier{}, false
+	}
+}
+
+type tenantSpec struct {
+	Suspend    bool            `json:"suspend"`
+	Values     json.RawMessage `json:"values"`
+	ValuesFrom []reference     `json:"valuesFrom"`
+	Upgrade    struct {
+		PreserveValues bool `json:"preserveValues"`
+	} `json:"upgrade"`
+	Chart struct {
+		Spec struct {
+			Chart string `json:"chart"`
+		} `json:"spec"`
+	} `json:"chart"`
+}
+
+func trimTenant(o *kube.Object) (tenant, bool) {
+	if !strings.HasPrefix(o.Metadata.Name, "tenant-") {
+		return tenant{}, false
+	}
+	spec, specOK := kube.Decode[tenantSpec](o.Spec)
+	if kind := release.Kind(o); kind != "Tenant" && (kind != "" || spec.Chart.Spec.Chart != "tenant") {
+		return tenant{}, false
+	}
+	status, statusOK := kube.Decode[release.Status](o.Status)
+	t := tenant{
+		key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
+		inline: documentFromJSON(spec.Values), lastAttempted: status.LastAttemptedConfigDigest,
+	}
+	if len(status.History) > 0 { // which is not always in order
+		t.latest = new(slices.MaxFunc(status.History, func(a, b release.Revision) int { return a.Version - b.Version }))
+	}
+	switch {
+	case !specOK || !statusOK:
+		t.problem = reasonParseError
+	case len(spec.ValuesFrom) > maxReferences:
+		t.problem, t.valuesFrom = reasonTooLarge, nil
+	case spec.Upgrade.PreserveValues:
+		t.problem = reasonPreserveValues
+	}
+	return t, true
+}
+
+func trimSecret(o *kube.Object) (carrier, bool) { return trimCarrier[[]byte](o), true }
+
+func trimHashMap(o *kube.Object) (carrier, bool) { return trimCarrier[string](o), true }
+
+func trimCarrier[T string | []byte](o *kube.Object) carrier {
+	c := carrier{owner: release.Owner(o), entries: map[string]entry{}}
+	data, _ := kube.Decode[map[string]T](o.Data)
+	size := 0
+	for key, text := range data {
+		e := newEntry(string(text))
+		if size += len(key) + max(len(text), len(e.json)); size > release.MaxValuesSize {
+			return carrier{owner: c.owner, problem: reasonTooLarge}
+		}
+		c.entries[key] = e
+	}
+	return c
+}
+
+func trimPlatformMap(o *kube.Object) (map[string]string, bool) {
+	data, _ := kube.Decode[map[string]string](o.Data)
+	return data, true
+}

@@ -1,0 +1,61 @@
+package tenants
+
+import (
+	"context"
+	"maps"
+
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/release"
+)
+
+// Source reads and judges the tenants of a live cluster.
+type Source struct {
+	tenants                           *kube.View[tenant]
+	secrets, tenantHashes, systemHash *kube.View[carrier]
+	platform                          []*kube.View[map[string]string]
+	verdict                           kube.Memo[Verdict]
+}
+
+// NewSource registers the watches that the checks need.
+func NewSource(hub *kube.Hub) *Source {
+	s := &Source{
+		tenants:      kube.Watch(hub, release.HelmReleases(), trimTenant),
+		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
+		tenantHashes: kube.Watch(hub, release.ConfigMap("", tenantHashMap), trimHashMap),
+		systemHash:   kube.Watch(hub, release.ConfigMap(rootNamespace, systemHashMap), trimHashMap),
+	}
+	for _, name := range platformMaps() {
+		s.platform = append(s.platform, kube.Watch(hub, release.ConfigMap(release.SystemNamespace, name), trimPlatformMap))
+	}
+	return s
+}
+
+// Read returns the verdict; it is the same pointer while nothing has changed.
+func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+	if err := kube.Require(ctx, s.tenants); err != nil {
+		return nil, err
+	}
+	views := []kube.Watched{s.tenants, s.secrets, s.tenantHashes, s.systemHash}
+	for _, view := range s.platform {
+		views = append(views, view)
+	}
+	revision, err := kube.Sync(ctx, views...)
+	if err != nil {
+		return nil, err
+	}
+	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot()) }), nil
+}
+
+func (s *Source) snapshot() *snapshot {
+	taken := &snapshot{
+		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: s.tenantHashes.Items(),
+		platform: map[string]map[string]string{},
+	}
+	maps.Copy(taken.hashMaps, s.systemHash.Items())
+	for _, view := range s.platform {
+		for key, data := range view.Items() {
+			taken.platform[key.Name] = data
+		}
+	}
+	return taken
+}
