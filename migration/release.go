@@ -1,0 +1,161 @@
+package migration
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/release"
+)
+
+const (
+	parentPrefix = "kubernetes-"
+	childPrefix  = "kubernetes-nodes-"
+	implicitPool = "md0"
+
+	// maxPools bounds the pools of one cluster, and so the series that one object can cause.
+	maxPools = 100
+)
+
+// helmRelease is any HelmRelease: each can hold a name that a pool needs, or
+// turn out to be a cluster's parent.
+type helmRelease struct {
+	deleting bool
+	// selected is true of the parents that the migration looks at.
+	selected bool
+	// upgradeFailing is true if an earlier revision is still what Helm has stored.
+	upgradeFailing bool
+	parent         *parentValues
+	child          *childValues
+}
+
+type parentValues struct {
+	// groups maps each declared pool to the skip reason that its value earns, if any.
+	groups map[string]string
+	// implicit is true if nothing is declared, which means one pool md0.
+	implicit, notObject bool
+	ingressAddon        bool
+	// problem is the reason why the declarations are unknown.
+	problem string
+}
+
+type childValues struct {
+	cluster     string
+	version     release.Minor
+	ingressRole bool
+	problem     string
+}
+
+func trimRelease(o *kube.Object) (helmRelease, bool) {
+	name, kind := o.Metadata.Name, release.Kind(o)
+	r := helmRelease{deleting: o.Deleting(), selected: kind == "Kubernetes" && strings.HasPrefix(name, parentPrefix)}
+	if strings.HasSuffix(name, oldDatabaseOwner) {
+		status, _ := kube.Decode[release.Status](o.Status)
+		r.upgradeFailing = upgradeFailing(status)
+	}
+	switch {
+	case kind == "KubernetesNodes":
+		r.child = readChild(o)
+	case kind == "" && strings.HasPrefix(name, childPrefix) && readChild(o).problem == "":
+		r.child = readChild(o)
+	case r.selected || bytes.Contains(o.Spec, []byte(`"nodeGroups"`)):
+		r.parent = readParent(o)
+	}
+	return r, true
+}
+
+// upgradeFailing leaves out a first install, which is not Ready for a while in health.
+func upgradeFailing(status release.Status) bool {
+	ready := status.Condition("Ready")
+	wasDeployed := slices.ContainsFunc(status.History, func(r release.Revision) bool { return r.Status == "deployed" || r.Status == "superseded" })
+	retrying := ready.Status != "True" && status.Condition("Released").Reason == "UpgradeFailed"
+	return retrying || (ready.Status == "False" && (wasDeployed || ready.Reason == "UpgradeFailed"))
+}
+
+func readValues(o *kube.Object) (values map[string]json.RawMessage, problem string) {
+	spec, _ := kube.Decode[struct {
+		Values json.RawMessage `json:"values"`
+	}](o.Spec)
+	if len(spec.Values) > release.MaxValuesSize {
+		return nil, reasonTooLarge
+	}
+	values, ok := kube.Decode[map[string]json.RawMessage](spec.Values)
+	if !ok {
+		return nil, reasonMalformed
+	}
+	return values, ""
+}
+
+func readChild(o *kube.Object) *childValues {
+	values, problem := readValues(o)
+	cluster, _ := kube.Decode[string](values["cluster"])
+	if problem == "" && len(validation.IsDNS1123Subdomain(cluster)) > 0 {
+		problem = reasonMalformed
+	}
+	if problem != "" {
+		return &childValues{problem: problem}
+	}
+	version, _ := kube.Decode[string](values["version"])
+	roles, _ := kube.Decode[[]string](values["roles"])
+	return &childValues{cluster: cluster, version: release.ParseMinor(version), ingressRole: slices.Contains(roles, ingressRole)}
+}
+
+func readParent(o *kube.Object) *parentValues {
+	values, problem := readValues(o)
+	addons, _ := kube.Decode[struct {
+		IngressNginx struct {
+			Enabled bool `json:"enabled"`
+		} `json:"ingressNginx"`
+	}](values["addons"])
+	p := &parentValues{problem: problem, ingressAddon: addons.IngressNginx.Enabled, groups: map[string]string{}}
+	groups, isObject := kube.Decode[map[string]json.RawMessage](values["nodeGroups"])
+	switch {
+	case problem != "":
+	case !isObject && string(values["nodeGroups"]) != "false":
+		p.notObject = true
+	case len(groups) == 0:
+		p.implicit, p.groups[implicitPool] = true, ""
+	case len(groups) > maxPools:
+		p.problem = reasonTooManyPools
+	default:
+		for name, group := range groups {
+			p.groups[bounded(name)] = shapeReason(group)
+		}
+	}
+	return p
+}
+
+// bounded shortens a key that no object could be named after, and keeps it unique.
+func bounded(name string) string {
+	if len(name) <= validation.DNS1123SubdomainMaxLength {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%.60s-%x", name, sum[:4])
+}
+
+func scalarFields() []string {
+	return []string{
+		"minReplicas", "maxReplicas", "instanceType", "diskSize", "storageClass", "logSerialConsole",
+		"maxUnhealthy", "nodeStartupTimeout", "podCpuLimit", "podCpuRequest",
+	}
+}
+
+func shapeReason(group json.RawMessage) string {
+	fields, _ := kube.Decode[map[string]json.RawMessage](group)
+	if fields == nil {
+		return reasonGroupNotObject
+	}
+	for _, name := range scalarFields() {
+		if value := fields[name]; len(value) > 0 && (value[0] == '{' || value[0] == '[') {
+			return reasonNonScalarField
+		}
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package migration
+
+import (
+	"context"
+	"fmt"
+
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/release"
+)
+
+// Source reads and judges the migrations of a live cluster.
+type Source struct {
+	adoptedAt int
+
+	releases                                     *kube.View[helmRelease]
+	deployments                                  *kube.View[machineDeployment]
+	healthChecks, monitors, templates, databases *kube.View[ownership]
+	controlPlanes                                *kube.View[release.Minor]
+	stamp                                        *kube.View[stamp]
+	hook                                         *kube.View[hook]
+	verdict                                      kube.Memo[Verdict]
+}
+
+// NewSource registers the watches that the checks need. adoptedAt is the stamp
+// from which the adoption of nodeGroups has run.
+func NewSource(hub *kube.Hub, adoptedAt int) *Source {
+	const capi = "cluster.x-k8s.io"
+	return &Source{
+		adoptedAt:     adoptedAt,
+		releases:      kube.Watch(hub, release.HelmReleases(), trimRelease),
+		deployments:   kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
+		healthChecks:  kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinehealthchecks"}, trimOwnership),
+		templates:     kube.Watch(hub, kube.Resource{Group: "infrastructure." + capi, Plural: "kubevirtmachinetemplates"}, trimOwnership),
+		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"}, trimControlPlane),
+		monitors:      kube.Watch(hub, release.WorkloadMonitors(), trimOwnership),
+		databases:     kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName}, trimOwnership),
+		stamp:         kube.Watch(hub, release.ConfigMap(release.SystemNamespace, stampMap), trimStamp),
+		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: release.SystemNamespace, Name: hookJob}, trimHook),
+	}
+}
+
+// Read returns the verdict; it is the same pointer while nothing has changed.
+func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+	if err := kube.Require(ctx, s.releases); err != nil {
+		return nil, err
+	}
+	revision, err := kube.Sync(ctx, s.releases, s.deployments, s.healthChecks, s.templates, s.controlPlanes, s.monitors, s.databases, s.stamp, s.hook)
+	if err != nil {
+		return nil, err
+	}
+	// Cozystack without Cluster API has no pools, but still has migrations.
+	poolsErr := kube.Require(ctx, s.deployments)
+	if poolsErr != nil && len(s.stamp.Items())+len(s.databases.Items()) == 0 {
+		return nil, fmt.Errorf("there is no migration stamp, and %w", poolsErr)
+	}
+	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot(poolsErr == nil), s.adoptedAt) }), nil
+}
+
+func (s *Source) snapshot(poolsServed bool) *snapshot {
+	// The stamp moves after the objects do, so it is read before them.
+	taken := &snapshot{stamp: only(s.stamp), hook: only(s.hook), poolsServed: poolsServed}
+	taken.releases, taken.deployments = s.releases.Items(), s.deployments.Items()
+	taken.healthChecks, taken.monitors, taken.templates = s.healthChecks.Items(), s.monitors.Items(), s.templates.Items()
+	taken.controlPlanes, taken.databases = s.controlPlanes.Items(), s.databases.Items()
+	return taken
+}
+
+func only[T any](view *kube.View[T]) *T {
+	for _, item := range view.Items() {
+		return &item
+	}
+	return nil
+}
