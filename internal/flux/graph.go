@@ -1,0 +1,113 @@
+package flux
+
+import (
+	"maps"
+	"slices"
+
+	"cozystack-exporter/internal/kube"
+)
+
+// edge says that one release cannot become Ready before another is.
+type edge struct {
+	from, to int
+	// renders is true for a parent waiting for its child, false for dependsOn.
+	renders bool
+}
+
+// graph numbers the releases in key order, so that its results do not depend on map order.
+type graph struct {
+	keys  []kube.Key
+	edges [][]edge
+}
+
+func waitGraph(releases map[kube.Key]helmRelease) graph {
+	g := graph{keys: slices.SortedFunc(maps.Keys(releases), kube.Key.Compare), edges: make([][]edge, len(releases))}
+	number := make(map[kube.Key]int, len(releases))
+	for i, key := range g.keys {
+		if !releases[key].deleting {
+			number[key] = i
+		}
+	}
+	for _, key := range g.keys {
+		i, alive := number[key]
+		if !alive {
+			continue
+		}
+		for _, d := range releases[key].dependsOn {
+			if to, exists := number[d.key]; exists && !d.custom {
+				g.edges[i] = append(g.edges[i], edge{from: i, to: to})
+			}
+		}
+		if parent, exists := number[releases[key].renderedBy]; exists && parent != i && releases[g.keys[parent]].waits {
+			g.edges[parent] = append(g.edges[parent], edge{from: parent, to: i, renders: true})
+		}
+	}
+	return g
+}
+
+// knots returns the sets of releases that lie on cycles with each other: the
+// strongly connected components, by Tarjan's algorithm, in linear time.
+func (g graph) knots() [][]int {
+	t := tarjan{graph: g, order: make([]int, len(g.keys)), low: make([]int, len(g.keys)), onStack: make([]bool, len(g.keys))}
+	for node := range g.keys {
+		if t.order[node] == 0 {
+			t.visit(node)
+		}
+	}
+	return t.found
+}
+
+type tarjan struct {
+	graph
+	visited    int
+	order, low []int
+	onStack    []bool
+	stack      []int
+	found      [][]int
+}
+
+func (t *tarjan) visit(node int) {
+	t.visited++
+	t.order[node], t.low[node], t.onStack[node] = t.visited, t.visited, true
+	start := len(t.stack)
+	t.stack = append(t.stack, node)
+	for _, e := range t.edges[node] {
+		if t.order[e.to] == 0 {
+			t.visit(e.to)
+			t.low[node] = min(t.low[node], t.low[e.to])
+		} else if t.onStack[e.to] {
+			t.low[node] = min(t.low[node], t.order[e.to])
+		}
+	}
+	if t.low[node] != t.order[node] {
+		return
+	}
+	component := t.stack[start:]
+	t.stack = t.stack[:start]
+	for _, member := range component {
+		t.onStack[member] = false
+	}
+	if len(component) > 1 || slices.ContainsFunc(t.edges[node], func(e edge) bool { return e.to == node }) {
+		t.found = append(t.found, slices.Sorted(slices.Values(component)))
+	}
+}
+
+// shortestCycle returns the edges that lead from a member of a knot back to it. The knot is sorted.
+func (g graph) shortestCycle(start int, knot []int) []edge {
+	reachedBy := map[int]edge{}
+	for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
+		for _, e := range g.edges[queue[0]] {
+			_, inKnot := slices.BinarySearch(knot, e.to)
+			if _, seen := reachedBy[e.to]; inKnot && !seen {
+				reachedBy[e.to] = e
+				queue = append(queue, e.to)
+			}
+		}
+	}
+	cycle := []edge{reachedBy[start]}
+	for last := cycle[0]; last.from != start; cycle = append(cycle, last) {
+		last = reachedBy[last.from]
+	}
+	slices.Reverse(cycle)
+	return cycle
+}
