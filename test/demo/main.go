@@ -1,0 +1,77 @@
+// The demo runs the exporter, Prometheus and Alertmanager against the lab until it is interrupted.
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"cozystack-exporter/test/lab"
+)
+
+// settleTime lets Raft notice a fault before the first report.
+const settleTime = 5 * time.Second
+
+func main() {
+	session := &lab.Session{}
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go run(session, strings.ReplaceAll(os.Getenv("FAULT"), "_", "-"))
+	<-interrupted
+	session.Exit(0)
+}
+
+func run(t lab.T, faultName string) {
+	inject := faultOf(t, faultName)
+	fmt.Println("Starting etcd, kube-apiserver and three ovn-central members...")
+	cluster := lab.StartCluster(t)
+	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	cluster.InstallCRDs(t)
+	cluster.Apply(t, lab.HealthyCozystack()...)
+	if inject != nil {
+		inject(cluster, central)
+		time.Sleep(settleTime)
+	}
+	exporter := lab.Path("bin", "cozystack-exporter")
+	daemon := lab.Launch(t, cluster.Command(exporter), address(t)).Await("/-/ready")
+	monitoring := lab.StartMonitoring(t, daemon)
+
+	fmt.Println()
+	once := cluster.Command(exporter, "--once")
+	once.Stdout = os.Stdout
+	_ = once.Run() // its exit status is the verdict
+	fmt.Printf("\nStatus page   %s\nPrometheus    %s\nAlertmanager  %s\n", daemon.URL("/"), monitoring.PrometheusURL, monitoring.AlertmanagerURL)
+	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n\nCtrl-C stops and removes everything.\n", cluster.Kubeconfig, lab.Path(".tools", "bin"))
+	for faultName != "pod-gone" && faultName != "wrong-label" { // which the controllers would repair
+		time.Sleep(settleTime)
+		central.Reconcile()
+	}
+}
+
+func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.Central) {
+	switch name {
+	case "":
+		return nil
+	case "tenant-drift":
+		return func(c *lab.Cluster, _ *lab.Central) { c.Apply(t, lab.DriftedTenant()) }
+	case "pool-at-risk":
+		return func(c *lab.Cluster, _ *lab.Central) { c.Apply(t, lab.PoolAtRisk()...) }
+	default:
+		fault := lab.FaultNamed(t, name)
+		return func(_ *lab.Cluster, c *lab.Central) { c.Break(fault) }
+	}
+}
+
+// address is the exporter's usual port, if that is free.
+func address(t lab.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:19642")
+	if err != nil {
+		return lab.FreeAddress(t)
+	}
+	lab.Check(t, listener.Close())
+	return listener.Addr().String()
+}

@@ -1,0 +1,172 @@
+package lab
+
+import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// CentralOptions describe an ovn-central. The zero value is three members of a Deployment.
+type CentralOptions struct {
+	// Namespace is a new one by default.
+	Namespace     string
+	Members       int
+	ElectionTimer time.Duration
+	StatefulSet   bool
+	// WithoutNodeIPs leaves NODE_IPS empty; Standalone does that and runs no Raft.
+	WithoutNodeIPs, Standalone bool
+}
+
+// Central is ovn-central: its objects in the cluster, and its real databases.
+type Central struct {
+	Namespace string
+	Members   []*Member
+
+	t             T
+	cluster       *Cluster
+	shim, nodeIPs string
+	electionTimer time.Duration
+}
+
+// StartCentral starts healthy NB and SB clusters, led by the first member.
+func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
+	dir, subnet := TempDir(t), newSubnet()
+	c := &Central{
+		Namespace: cmp.Or(options.Namespace, "ovn-"+strings.ToLower(rand.Text()[:8])), t: t, cluster: cluster,
+		shim: buildShim(t, dir), electionTimer: cmp.Or(options.ElectionTimer, time.Second),
+	}
+	var ips []string
+	for number := 1; number <= cmp.Or(options.Members, 3); number++ {
+		m := c.addMember(number, filepath.Join(dir, strconv.Itoa(number)), subnet+strconv.Itoa(10+number))
+		ips = append(ips, m.IP)
+	}
+	if !options.WithoutNodeIPs && !options.Standalone {
+		c.nodeIPs = strings.Join(ips, ",")
+	}
+	kind := map[bool]string{false: "Deployment", true: "StatefulSet"}[options.StatefulSet]
+	workload := New(kind, c.Namespace, "ovn-central", YAML(`{apiVersion: apps/v1, spec: {replicas: %d, selector: {matchLabels: {app: ovn-central}}}}`, len(ips)))
+	workload["spec"].(Object)["template"] = c.podTemplate()
+	cluster.Apply(t, workload)
+	c.wire()
+	if options.Standalone {
+		c.Members[0].CreatePod()
+		c.Members[0].Each((*Database).Standalone)
+	} else {
+		c.Reset()
+	}
+	return c
+}
+
+func (c *Central) podTemplate() Object {
+	return YAML(`
+metadata: {labels: {app: ovn-central}}
+spec: {terminationGracePeriodSeconds: 0, containers: [{name: ovn-central, image: kube-ovn, env: [{name: NODE_IPS, value: %q}]}]}`, c.nodeIPs)
+}
+
+func (c *Central) addMember(number int, dir, ip string) *Member {
+	m := &Member{Name: "ovn-central-" + strconv.Itoa(number), IP: ip, central: c, number: number, dir: dir, relays: map[*Member][]*relay{}}
+	m.NB, m.SB = &Database{Name: "nb", member: m}, &Database{Name: "sb", member: m}
+	for _, mount := range []string{"run", "etc", "log"} {
+		Check(c.t, os.MkdirAll(filepath.Join(dir, mount), 0o700))
+	}
+	c.t.Cleanup(func() { m.Each((*Database).Stop) })
+	var port int
+	m.kubelet, port = startKubelet(c.t, dir, ip)
+	node := New("Node", "", m.node(), nil)
+	c.cluster.Apply(c.t, node)
+	Check(c.t, c.cluster.patch(node, YAML(`status: {addresses: [{type: InternalIP, address: %s}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}`, ip, port), "status"))
+	c.Members = append(c.Members, m)
+	return m
+}
+
+func (c *Central) wire() {
+	for _, from := range c.Members {
+		for _, to := range c.Members {
+			to.Each(func(d *Database) {
+				r := newRelay(to.IP, d.port(), from.portShift())
+				from.relays[to] = append(from.relays[to], r)
+				c.t.Cleanup(r.cut)
+			})
+		}
+	}
+}
+
+// Reset undoes every fault, by founding both clusters anew.
+func (c *Central) Reset() {
+	for _, m := range c.Members {
+		m.Each((*Database).Wipe)
+		m.CreatePod()
+	}
+	c.Heal()
+	c.Members[0].Each((*Database).Found)
+	for _, m := range c.Members[1:] {
+		m.Each(func(d *Database) { d.joinThrough(c.Members[0].DB(d.Name).address()) })
+		m.Each((*Database).AwaitConnected)
+	}
+	c.Relabel()
+}
+
+// Cut breaks the network between two members.
+func (c *Central) Cut(a, b *Member) {
+	for _, r := range slices.Concat(a.relays[b], b.relays[a]) {
+		r.cut()
+	}
+}
+
+// Isolate breaks the network between one member and all others.
+func (c *Central) Isolate(m *Member) {
+	for _, other := range c.Members {
+		c.Cut(m, other)
+	}
+}
+
+// Heal restores the network.
+func (c *Central) Heal() {
+	for _, m := range c.Members {
+		for _, relays := range m.relays {
+			for _, r := range relays {
+				Check(c.t, r.open())
+			}
+		}
+	}
+}
+
+// Relabel does one pass of Kube-OVN's leader checker.
+func (c *Central) Relabel() {
+	for _, m := range c.Members {
+		m.label(m.NB.Is("leader"), m.SB.Is("leader"))
+	}
+}
+
+// Reconcile does one pass of the controllers and of Kube-OVN's start script: a
+// deleted pod comes back, and its databases start from their files or else join.
+func (c *Central) Reconcile() {
+	for _, m := range c.Members {
+		if m.hasPod() {
+			continue
+		}
+		m.CreatePod()
+		m.Each(func(d *Database) {
+			if _, err := os.Stat(d.file()); err != nil {
+				d.Join()
+				return
+			}
+			d.Stop()
+			d.Start()
+		})
+	}
+	c.Relabel()
+}
+
+// Processes counts the commands that exec has left running in all pods.
+func (c *Central) Processes() (count int) {
+	for _, m := range c.Members {
+		count += m.kubelet.processes()
+	}
+	return count
+}

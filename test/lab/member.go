@@ -1,0 +1,72 @@
+package lab
+
+import (
+	"context"
+	"crypto/rand"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Member is one pod, on a node of its own.
+type Member struct {
+	Name, IP string
+	NB, SB   *Database
+
+	central *Central
+	number  int
+	dir     string
+	kubelet *kubelet
+	// relays are those that this member dials, by the member dialled.
+	relays map[*Member][]*relay
+}
+
+// DB returns the database "nb" or "sb".
+func (m *Member) DB(name string) *Database { return map[string]*Database{"nb": m.NB, "sb": m.SB}[name] }
+
+// Each acts on both databases.
+func (m *Member) Each(act func(*Database)) {
+	act(m.NB)
+	act(m.SB)
+}
+
+// SetKubelet changes how exec behaves, and ends every exec that runs.
+func (m *Member) SetKubelet(mode KubeletMode) { m.kubelet.restart(mode) }
+
+func (m *Member) node() string   { return m.central.Namespace + "-node-" + strconv.Itoa(m.number) }
+func (m *Member) portShift() int { return 100 * m.number }
+
+func (m *Member) pod() Object {
+	pod := New("Pod", m.central.Namespace, m.Name, m.central.podTemplate())
+	pod["spec"].(Object)["nodeName"] = m.node()
+	return pod
+}
+
+func (m *Member) hasPod() bool {
+	_, err := m.central.cluster.Client.CoreV1().Pods(m.central.Namespace).Get(context.Background(), m.Name, metav1.GetOptions{})
+	return !apierrors.IsNotFound(err)
+}
+
+// CreatePod makes a pod that runs but is never Ready, which must not matter.
+func (m *Member) CreatePod() {
+	c := m.central
+	m.kubelet.restart(Working)
+	c.cluster.Apply(c.t, m.pod())
+	Check(c.t, c.cluster.patch(m.pod(), YAML(`status: {phase: Running, podIP: %[1]s, podIPs: [{ip: %[1]s}],
+  containerStatuses: [{name: ovn-central, image: kube-ovn, ready: false, containerID: "lab://%s", state: {running: {}}}]}`, m.IP, rand.Text()), "status"))
+}
+
+// DeletePod removes the pod, and ends all that ran in it.
+func (m *Member) DeletePod() {
+	m.central.cluster.Delete(m.central.t, m.pod())
+	m.kubelet.restart(Working)
+	m.Each((*Database).Stop)
+}
+
+func (m *Member) label(nb, sb bool) {
+	err := m.central.cluster.patch(m.pod(), YAML(`metadata: {labels: {ovn-nb-leader: "%t", ovn-sb-leader: "%t"}}`, nb, sb))
+	if !apierrors.IsNotFound(err) {
+		Check(m.central.t, err)
+	}
+}
