@@ -130,12 +130,17 @@ func (v *Verdict) judgeCluster(r rules, c *cluster, absent map[string]int) {
 		results, problem = results[:maxPools], reasonTooManyPools
 	}
 	for _, result := range results {
-		if p := c.pools[result.Name]; p.deployment == nil && p.child == nil {
+		p := c.pools[result.Name]
+		if p.deployment == nil && p.child == nil {
+			// A new cluster declares nothing, just like an old one with its implicit md0.
+			if c.values().implicit && result.State != stateNameCollision {
+				continue
+			}
 			if absent[c.key.Namespace]++; absent[c.key.Namespace] > maxAbsentPools {
 				continue
 			}
 		}
-		v.addPool(r, c.pools[result.Name], result)
+		v.addPool(r, p, result)
 	}
 	if problem != "" {
 		v.NodeGroups = append(v.NodeGroups, NodeGroup{Namespace: c.key.Namespace, Cluster: c.name(), State: stateUnknown, Reason: problem})

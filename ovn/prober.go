@@ -9,7 +9,7 @@ import (
 
 // storageInterval is how often a good storage status is read again. Asking
 // every round would double the cost of one.
-const storageInterval = 15 * time.Second
+const storageInterval = 20 * time.Second
 
 // prober asks one container about both databases.
 type prober struct {

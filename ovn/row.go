@@ -44,6 +44,6 @@ func endsMidPart(parts string) bool {
 		return false
 	}
 	rest = digitsPattern.ReplaceAllString(rest, "0")
-	return strings.Contains(rest, "(") || strings.HasPrefix("last msg 0 ms ago", rest) ||
-		strings.HasPrefix("next_index=", rest) || strings.HasPrefix("match_index=", rest)
+	begins := func(part string) bool { return strings.HasPrefix(part, rest) }
+	return strings.Contains(rest, "(") || begins("last msg 0 ms ago") || begins("next_index=") || begins("match_index=")
 }

@@ -14,7 +14,7 @@ type Hub struct {
 	// Client serves the reads that are not watches.
 	Client *Client
 
-	ctx     context.Context //nolint:containedctx // watches start on first use, and outlive that call
+	ctx     context.Context // watches start on first use, and outlive that call
 	timing  timing
 	feeds   map[Resource]*feed
 	objects atomic.Int64

@@ -1,0 +1,127 @@
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+)
+
+// The real API server is in test/e2e. This one fails in ways that are hard to get from it.
+type fakeAPI struct {
+	lists atomic.Int32
+	// watch is a func(http.ResponseWriter, *http.Request).
+	watch atomic.Value
+}
+
+func item(name, spec string) string {
+	return fmt.Sprintf(`{"metadata":{"namespace":"n","name":%q,"resourceVersion":"5"},"spec":%s}`, name, spec)
+}
+
+func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	switch query := r.URL.Query(); {
+	case query.Get("watch") == "true":
+		f.watch.Load().(func(http.ResponseWriter, *http.Request))(w, r)
+	case query.Get("continue") == "":
+		f.lists.Add(1)
+		_, _ = fmt.Fprintf(w, `{"items":[%s],"metadata":{"continue":"next"}}`, item("a", "1"))
+	default:
+		// As deep as a JSON decoder allows for one object, and so too deep for a whole list.
+		deep := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
+		_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"5"},"items":[%s,%s]}`, item("b", `"wrong"`), item("deep", deep))
+	}
+}
+
+func sends(events ...string) func(http.ResponseWriter, *http.Request) {
+	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Join(events, "\n")) }
+}
+
+func clientOf(t *testing.T, handler http.Handler) *Client {
+	server := httptest.NewTLSServer(handler)
+	t.Cleanup(server.Close)
+	client, err := NewClient(&rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}
+
+func watchFake(t *testing.T) (*fakeAPI, *Hub, *View[int]) {
+	api := &fakeAPI{}
+	api.watch.Store(sends())
+	hub := NewHub(t.Context(), clientOf(t, api))
+	hub.timing = timing{overdue: time.Second, pause: 10 * time.Millisecond, maxPause: 20 * time.Millisecond}
+	return api, hub, Watch(hub, Resource{Plural: "things"}, func(o *Object) (int, bool) { return Decode[int](o.Spec) })
+}
+
+func eventually(t *testing.T, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it never held")
+		}
+	}
+}
+
+func TestViewsShareAWatchAndSeeOnlyTheirOwnChanges(t *testing.T) {
+	api, hub, numbers := watchFake(t)
+	names := Watch(hub, Resource{Plural: "things"}, func(*Object) (bool, bool) { return true, true })
+	before, err := Sync(t.Context(), names)
+	if got := fmt.Sprint(numbers.Items(), len(names.Items())); err != nil || got != "map[n/a:1] 3" {
+		t.Fatal(got, err)
+	}
+	api.watch.Store(sends(`{"type":"MODIFIED","object":` + item("a", "2") + `}`))
+	eventually(t, func() bool { return numbers.Items()[Key{"n", "a"}] == 2 })
+	if after, _ := Sync(t.Context(), names); after != before || api.lists.Load() != 1 {
+		t.Errorf("the revision went from %d to %d, with %d lists", before, after, api.lists.Load())
+	}
+	api.watch.Store(sends(`{"object":` + item("a", "2") + `,"type":"DELETED"}`))
+	eventually(t, func() bool { return len(numbers.Items()) == 0 && len(names.Items()) == 2 })
+}
+
+func TestAnExpiredWatchIsNoFailure(t *testing.T) {
+	api, _, view := watchFake(t)
+	api.watch.Store(func(w http.ResponseWriter, r *http.Request) {
+		if api.lists.Load() < 4 {
+			sends(`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`)(w, r)
+		}
+	})
+	eventually(t, func() bool {
+		if err := Require(t.Context(), view); err != nil {
+			t.Fatal(err)
+		}
+		return api.lists.Load() == 4
+	})
+}
+
+func TestADeadWatchFailsAndStaysFailedThoughListsWork(t *testing.T) {
+	for want, dead := range map[string]func(http.ResponseWriter, *http.Request){
+		"went silent": func(w http.ResponseWriter, r *http.Request) {
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+		},
+		"permission to watch things in all namespaces": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			api, _, view := watchFake(t)
+			api.watch.Store(dead)
+			eventually(t, func() bool { return Require(t.Context(), view) != nil })
+			eventually(t, func() bool {
+				if err := Require(t.Context(), view); err == nil || errors.Is(err, ErrAbsent) || !strings.Contains(err.Error(), want) {
+					t.Fatal(err)
+				}
+				return api.lists.Load() >= 3
+			})
+			api.watch.Store(sends())
+			eventually(t, func() bool { return Require(t.Context(), view) == nil })
+		})
+	}
+}
