@@ -1,0 +1,157 @@
+// Package alerts holds the tests of the rule files and routes beside it.
+package alerts
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/test/lab"
+)
+
+type rule struct {
+	Alert, Expr, For    string
+	Labels, Annotations map[string]string
+}
+
+func read(t *testing.T, path string) string { return string(lab.Must(os.ReadFile(path))(t)) }
+
+func rules(t *testing.T) (all []rule) {
+	for _, path := range lab.RulePaths(t) {
+		var file struct{ Groups []struct{ Rules []rule } }
+		lab.Check(t, yaml.Unmarshal([]byte(lab.RuleFile(t, path)), &file))
+		all = append(all, file.Groups[0].Rules...)
+	}
+	return all
+}
+
+func alerts(t *testing.T) []rule {
+	return slices.DeleteFunc(rules(t), func(r rule) bool { return r.Alert == "" })
+}
+
+func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
+	want := []string{"OVNElectionStorm", "CozystackExporterDown", "CozystackCollectorFailing"} // which need history, or a second observer
+	for _, check := range finding.Checks() {
+		want = append(want, string(check))
+	}
+	var named, written []string
+	for _, a := range alerts(t) {
+		named = append(named, a.Alert)
+	}
+	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
+		name := strings.TrimSuffix(filepath.Base(path), ".md")
+		written = append(written, name)
+		shape := `(?s)^# ` + name + `\n\n## Meaning\n.+\n## Impact\n.+\n## Diagnosis\n.*` + "```sh" + `.+\n## Mitigation\n.*` + "```sh"
+		if page := read(t, path); !regexp.MustCompile(shape).MatchString(page) || (strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
+			t.Errorf("%s lacks a section, its commands, or the warning that goes with a kick", path)
+		}
+	}
+	slices.Sort(want)
+	if slices.Sort(named); !slices.Equal(named, want) || !slices.Equal(written, want) {
+		t.Errorf("checks   %v\nalerts   %v\nrunbooks %v", want, named, written)
+	}
+}
+
+func TestAlertsKeepTheConventions(t *testing.T) {
+	for _, a := range alerts(t) {
+		wait, severity := lab.Must(time.ParseDuration(a.For))(t), finding.Check(a.Alert).Severity()
+		if a.Labels["severity"] != string(severity) || (severity == finding.Critical) != (wait <= time.Minute) || (wait > time.Minute && wait < 5*time.Minute) {
+			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)
+		}
+		if !regexp.MustCompile(`^[A-Z][^{]+\.$`).MatchString(a.Annotations["summary"]) || a.Annotations["description"] == "" ||
+			a.Annotations["runbook_url"] != "RUNBOOK_BASE_URL/"+a.Alert+".md" || a.Labels["exported_instance"] == "" {
+			t.Errorf("%+v", a)
+		}
+	}
+}
+
+func TestRulesUseRealMetricsAndKeepExternalLabels(t *testing.T) {
+	reference := read(t, "../docs/metrics.md")
+	for _, r := range rules(t) {
+		if strings.Contains(r.Expr, "absent") || regexp.MustCompile(`\bby \(`).MatchString(r.Expr) {
+			t.Errorf("uses absent() or by: %s", r.Expr)
+		}
+		for _, name := range regexp.MustCompile(`[^:\w](cozystack_\w+)`).FindAllStringSubmatch(r.Expr, -1) {
+			if !strings.Contains(reference, "`"+name[1]+"`") {
+				t.Errorf("there is no metric %s", name[1])
+			}
+		}
+	}
+}
+
+func TestPromtoolSeesEveryAlertSilentAndFiring(t *testing.T) {
+	dir, cases := t.TempDir(), ""
+	for _, path := range lab.RulePaths(t) {
+		name := strings.Replace(filepath.Base(path), ".rules", "", 1)
+		tests := read(t, filepath.Join("tests", name))
+		plain := lab.WriteFile(t, dir, filepath.Base(path), lab.RuleFile(t, path))
+		lab.Output(t, lab.Command("promtool", "test", "rules", lab.WriteFile(t, dir, name, tests)))
+		lab.Output(t, lab.Command("vmalert", "-dryRun", "-rule="+plain))
+		cases += tests
+	}
+	for _, a := range alerts(t) {
+		silent, firing := `\{alertname: `+a.Alert+`, eval_time: \w+\}`, `alertname: `+a.Alert+`\n.*\n *exp_alerts:`
+		if !regexp.MustCompile(silent).MatchString(cases) || !regexp.MustCompile(firing).MatchString(cases) {
+			t.Errorf("%s is not tested both ways", a.Alert)
+		}
+	}
+}
+
+func TestEachAlertReachesItsReceiver(t *testing.T) {
+	lab.Output(t, lab.Command("amtool", "check-config", "alertmanager.yaml"))
+	for _, a := range alerts(t) {
+		receiver := map[string]string{"critical": "page", "warning": "ticket", "informational": "silent"}[a.Labels["severity"]]
+		args := []string{"config", "routes", "test", "--config.file=alertmanager.yaml", "--verify.receivers=cozystack-" + receiver,
+			"alertname=" + a.Alert, "severity=" + a.Labels["severity"], "service=" + a.Labels["service"]}
+		if strings.HasPrefix(a.Alert, "OVN") {
+			args = append(args, "db=nb")
+		}
+		lab.Output(t, lab.Command("amtool", args...))
+	}
+}
+
+// plain rewrites part of an AlertmanagerConfig as the operator does.
+func plain(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = plain(item)
+		}
+		return items
+	case lab.Object:
+		if value["matchType"] != nil {
+			return fmt.Sprintf("%s%s%q", value["name"], value["matchType"], value["value"])
+		}
+		object := lab.Object{}
+		for key := range value {
+			snake := strings.ToLower(regexp.MustCompile(`[A-Z]`).ReplaceAllString(key, "_$0"))
+			object[strings.Replace(snake, "_match", "_matchers", 1)] = plain(value[key])
+		}
+		return object
+	default:
+		return value
+	}
+}
+
+func TestBothFormsOfTheRoutesAreEqual(t *testing.T) {
+	converted := plain(lab.YAML("%s", read(t, "alertmanagerconfig.yaml"))["spec"]).(lab.Object)
+	// A plain configuration may have no matchers at its root.
+	root := converted["route"].(lab.Object)
+	for _, route := range root["routes"].([]any) {
+		route.(lab.Object)["matchers"] = slices.Concat(root["matchers"].([]any), route.(lab.Object)["matchers"].([]any))
+	}
+	delete(root, "matchers")
+	if want := lab.YAML("%s", read(t, "alertmanager.yaml")); !reflect.DeepEqual(converted, want) {
+		t.Errorf("\n%v\n%v", converted, want)
+	}
+}
