@@ -1,0 +1,54 @@
+{{- define "exporter.fullname" -}}
+{{- $name := ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) (contains .Chart.Name .Release.Name) -}}
+{{- default $name .Values.fullnameOverride | trunc 63 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* For objects outside the release's namespace, which two releases of one name must not share. */}}
+{{- define "exporter.globalName" -}}
+{{- $name := include "exporter.fullname" . -}}
+{{- ternary $name (printf "%s-%s" $name .Release.Namespace) (eq $name .Release.Namespace) -}}
+{{- end -}}
+
+{{- define "exporter.serviceAccount" -}}
+{{- default (include "exporter.fullname" .) .Values.serviceAccount.name -}}
+{{- end -}}
+
+{{- define "exporter.selector" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "exporter.labels" -}}
+{{ include "exporter.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end -}}
+
+{{/* The metadata of a namespaced object. Takes root and, optionally, suffix, namespace, labels and annotations. */}}
+{{- define "exporter.metadata" -}}
+metadata:
+  name: {{ include "exporter.fullname" .root }}{{ with .suffix }}-{{ . }}{{ end }}
+  namespace: {{ default .root.Release.Namespace .namespace }}
+  labels:
+    {{- merge (dict) (default dict .labels) (include "exporter.labels" .root | fromYaml) | toYaml | nindent 4 }}
+  {{- with .annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end -}}
+
+{{- define "exporter.globalMetadata" -}}
+metadata:
+  name: {{ include "exporter.globalName" . }}
+  labels:
+    {{- include "exporter.labels" . | nindent 4 }}
+{{- end -}}
+
+{{- define "exporter.script" -}}
+{{- required "files/probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/probe.sh") -}}
+{{- end -}}
+
+{{/* "helm template" knows no kinds, so the version of Kubernetes counts too. */}}
+{{- define "exporter.hasPolicy" -}}
+{{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
+{{- if and .Values.collectors.ovn .Values.admissionPolicy.enabled $served }}true{{ end -}}
+{{- end -}}

@@ -1,0 +1,18 @@
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+{{ include "exporter.metadata" (dict "root" .) }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "exporter.selector" . | nindent 6 }}
+  # Egress stays open: a NetworkPolicy cannot name the API server.
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: {{ .Values.web.port }}}
+      {{- with .Values.networkPolicy.from }}
+      from:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+{{- end }}

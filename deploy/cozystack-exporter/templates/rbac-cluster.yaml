@@ -1,0 +1,41 @@
+{{- $on := .Values.collectors -}}
+{{- if and .Values.rbac.create (or $on.tenants $on.migration $on.flux $on.platform) -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "exporter.globalMetadata" . }}
+rules:
+  - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
+  {{- if $on.tenants }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [cozystack-values], verbs: [list, watch]}
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [cozy-tenant-configuration-hash, cozy-system-configuration-hash, cozystack, cozystack-branding, cozystack-scheduling]
+    verbs: [list, watch]
+  {{- end }}
+  {{- if $on.migration }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-version], verbs: [list, watch]}
+  - {apiGroups: [batch], resources: [jobs], resourceNames: [cozystack-migration-hook], verbs: [list, watch]}
+  - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinehealthchecks], verbs: [list, watch]}
+  - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: [kubevirtmachinetemplates], verbs: [list, watch]}
+  - {apiGroups: [controlplane.cluster.x-k8s.io], resources: [kamajicontrolplanes], verbs: [list, watch]}
+  - {apiGroups: [postgresql.cnpg.io], resources: [clusters], resourceNames: [seaweedfs-db], verbs: [list, watch]}
+  {{- end }}
+  {{- if or $on.migration $on.platform }}
+  - {apiGroups: [cozystack.io], resources: [workloadmonitors], verbs: [list, watch]}
+  {{- end }}
+  {{- if $on.flux }}
+  - {apiGroups: [apps.foundationdb.org], resources: [foundationdbclusters], verbs: [list, watch]}
+  {{- end }}
+  {{- if $on.platform }}
+  - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [list, watch]}
+  - {apiGroups: [apps.cozystack.io], resources: {{ toJson .Values.platform.appResources }}, verbs: [list]}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+{{ include "exporter.globalMetadata" . }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "exporter.globalName" . }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "exporter.serviceAccount" . }}, namespace: {{ .Release.Namespace }}}
+{{- end }}

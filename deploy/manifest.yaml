@@ -1,0 +1,225 @@
+# Rendered from the chart by "make generate". Set the image before you apply it.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: cozystack-exporter
+  labels: {pod-security.kubernetes.io/enforce: restricted}
+---
+# Source: cozystack-exporter/templates/serviceaccount.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: cozystack-exporter
+  namespace: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+---
+# Source: cozystack-exporter/templates/rbac-cluster.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [cozystack-values], verbs: [list, watch]}
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [cozy-tenant-configuration-hash, cozy-system-configuration-hash, cozystack, cozystack-branding, cozystack-scheduling]
+    verbs: [list, watch]
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-version], verbs: [list, watch]}
+  - {apiGroups: [batch], resources: [jobs], resourceNames: [cozystack-migration-hook], verbs: [list, watch]}
+  - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinehealthchecks], verbs: [list, watch]}
+  - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: [kubevirtmachinetemplates], verbs: [list, watch]}
+  - {apiGroups: [controlplane.cluster.x-k8s.io], resources: [kamajicontrolplanes], verbs: [list, watch]}
+  - {apiGroups: [postgresql.cnpg.io], resources: [clusters], resourceNames: [seaweedfs-db], verbs: [list, watch]}
+  - {apiGroups: [cozystack.io], resources: [workloadmonitors], verbs: [list, watch]}
+  - {apiGroups: [apps.foundationdb.org], resources: [foundationdbclusters], verbs: [list, watch]}
+  - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [list, watch]}
+  - {apiGroups: [apps.cozystack.io], resources: ["bootboxes","buckets","clickhouses","computeplanes","etcds","externaldns","foundationdbs","harbors","httpcaches","infos","ingresses","kafkas","kuberneteses","kubernetesnodeses","mariadbs","mongodbs","monitorings","natses","openbaos","opensearches","postgreses","qdrants","rabbitmqs","redises","seaweedfses","tcpbalancers","tenants","virtualprivateclouds","vmdisks","vminstances","vpns"], verbs: [list]}
+---
+# Source: cozystack-exporter/templates/rbac-cluster.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cozystack-exporter}
+subjects:
+  - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
+---
+# Source: cozystack-exporter/templates/rbac-ovn.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+  namespace: cozy-kubeovn
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  # WebSocket needs get, and from Kubernetes 1.35 create too; SPDY needs create.
+  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
+---
+# Source: cozystack-exporter/templates/rbac-ovn.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+  namespace: cozy-kubeovn
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cozystack-exporter}
+subjects:
+  - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
+---
+# Source: cozystack-exporter/templates/service.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: cozystack-exporter
+  namespace: cozystack-exporter
+  labels:
+    app.kubernetes.io/instance: cozystack-exporter
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/version: 0.1.0
+spec:
+  type: ClusterIP
+  selector:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+  ports:
+    - {name: http, port: 19642, targetPort: http}
+---
+# Source: cozystack-exporter/templates/deployment.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cozystack-exporter
+  namespace: cozystack-exporter
+  labels:
+    app.kubernetes.io/instance: cozystack-exporter
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/version: 0.1.0
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: cozystack-exporter
+      app.kubernetes.io/instance: "cozystack-exporter"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: cozystack-exporter
+        app.kubernetes.io/name: cozystack-exporter
+        app.kubernetes.io/version: 0.1.0
+      annotations:
+        checksum/probe-script: d2478204c4442e37eec2604399dd5bf5eb2ae8af4c2390b20848673be38c88c5
+    spec:
+      serviceAccountName: cozystack-exporter
+      securityContext:
+        runAsGroup: 65534
+        runAsNonRoot: true
+        runAsUser: 65534
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: exporter
+          image: "cozystack-exporter:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - --collector.flux
+            - --collector.migration
+            - --collector.ovn
+            - --collector.platform
+            - --collector.tenants
+            - "--ovn.interval=5s"
+            - "--ovn.namespace=cozy-kubeovn"
+            - "--ovn.selector=app=ovn-central"
+            - "--ovn.timeout=3s"
+            - --migration.nodegroups-version=57
+            - --log.level=info
+            - --log.format=logfmt
+            - --web.listen-address=:19642
+          ports:
+            - {name: http, containerPort: 19642}
+          livenessProbe:
+            httpGet: {port: http, path: /-/healthy}
+            failureThreshold: 3
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {port: http, path: /-/ready}
+            failureThreshold: 3
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 256Mi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+---
+# Source: cozystack-exporter/templates/admissionpolicy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+  annotations:
+    cozystack-exporter/scripts: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds db query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $db in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    *) exit 64 ;;\\n  esac\\n  case $query in\\n    status) command=cluster/status ;;\\n    storage) command=ovsdb-server/get-db-storage-status ;;\\n    *) exit 64 ;;\\n  esac\\n  ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${db}_db.ctl\\\" \\\"$command\\\" \\\"$schema\\\" \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CONNECT], resources: [pods/exec]}
+  matchConditions:
+    - name: is-the-exporter
+      expression: request.userInfo.username == 'system:serviceaccount:cozystack-exporter:cozystack-exporter'
+  validations:
+    - expression: request.namespace == 'cozy-kubeovn' && has(object.container) && object.container == 'ovn-central'
+      message: cozystack-exporter may exec only in the ovn-central container
+      reason: Forbidden
+    # On a terminal, control characters on stdin would be signals and not data.
+    - expression: "!has(object.tty) || !object.tty"
+      message: cozystack-exporter may not ask for a terminal
+      reason: Forbidden
+    - expression: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds db query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $db in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    *) exit 64 ;;\\n  esac\\n  case $query in\\n    status) command=cluster/status ;;\\n    storage) command=ovsdb-server/get-db-storage-status ;;\\n    *) exit 64 ;;\\n  esac\\n  ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${db}_db.ctl\\\" \\\"$command\\\" \\\"$schema\\\" \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"].exists(script, object.command == ['bash', '-c', script])"
+      message: cozystack-exporter may exec only its probe script; chart and image must be of one release
+      reason: Forbidden
+---
+# Source: cozystack-exporter/templates/admissionpolicy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: cozystack-exporter
+  labels:
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/instance: "cozystack-exporter"
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: cozystack-exporter
+  validationActions: [Deny]
