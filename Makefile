@@ -1,0 +1,70 @@
+# The same flags for every target, so that one build cache serves them all.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+CHART := deploy/cozystack-exporter
+VERSION ?= $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
+REVISION ?= $(shell git describe --always --dirty --exclude='*' 2>/dev/null || echo unknown)
+STAMP := github.com/prometheus/common/version
+LDFLAGS := -s -w -X $(STAMP).Version=$(VERSION) -X $(STAMP).Revision=$(REVISION)
+
+IMAGE ?= cozystack-exporter:$(VERSION)
+BUILDER_IMAGE ?= golang:1.26
+ARCH ?= $(shell go env GOARCH)
+IMAGE_TOOL ?= $(shell docker info >/dev/null 2>&1 && echo docker || echo buildah)
+IMAGE_FLAGS ?=
+PLATFORMS ?= linux-amd64 linux-arm64
+
+# The packages with concurrent parts. The outage tests also run a race build of the exporter.
+CONCURRENT := ./collector ./internal/kube ./ovn
+
+.PHONY: build demo test soak fuzz bench lint generate image dist
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/cozystack-exporter .
+
+demo: build
+	test/setup.sh lab
+	go build -o bin/demo ./test/demo
+	@FAULT='$(FAULT)' exec bin/demo
+
+# Most end-to-end tests wait for timers, so more of them run at once than there are cores.
+test:
+	test/setup.sh test
+	CGO_ENABLED=1 go test -race -count=1 $(CONCURRENT)
+	go test -count=1 -parallel=8 -timeout=40m ./...
+
+soak:
+	test/setup.sh lab
+	go test -count=1 -v -timeout=3h ./test/e2e -run=TestRandomFaults -steps=$(or $(STEPS),300) -seed=$(or $(SEED),1)
+
+fuzz:
+	go test ./ovn -run='^$$' -fuzz=FuzzPastedText -fuzztime=$(or $(FUZZTIME),5m)
+
+bench:
+	test/setup.sh lab
+	go test -p=1 ./ovn ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
+
+lint:
+	test/setup.sh lint
+	go vet ./...
+	golangci-lint run
+
+generate:
+	test/setup.sh helm
+	go run ./dashboards dashboards
+	go test ./collector ./deploy -run=IsCurrent -update
+
+image:
+	$(IMAGE_TOOL) build --platform=linux/$(ARCH) --build-arg=BUILDER_IMAGE=$(BUILDER_IMAGE) --build-arg=TARGETARCH=$(ARCH) \
+		--build-arg=VERSION=$(VERSION) --build-arg=REVISION=$(REVISION) $(IMAGE_FLAGS) --tag=$(IMAGE) .
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=cozystack-exporter-$(VERSION)-$$platform; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -ldflags '$(LDFLAGS)' -o dist/$$name/cozystack-exporter .; \
+		cp README.md dist/$$name; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+	cd dist && sha256sum *.tar.gz >SHA256SUMS
