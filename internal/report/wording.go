@@ -16,7 +16,7 @@ func (r *Report) headline() string {
 	var parts []string
 	for _, severity := range []finding.Severity{finding.Critical, finding.Warning, finding.Informational} {
 		if n := r.count(severity); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
+			parts = append(parts, counted(n, severity))
 		}
 	}
 	if failed := r.named(Failed); len(failed) > 0 {
@@ -25,6 +25,17 @@ func (r *Report) headline() string {
 		parts = append(parts, "nothing to watch")
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no findings")
+}
+
+func counted(n int, severity finding.Severity) string {
+	noun := string(severity)
+	if severity != finding.Warning {
+		noun += " finding"
+	}
+	if n > 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func title(db ovn.Database) string {
