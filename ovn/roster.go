@@ -38,6 +38,7 @@ func (inv inventory) snapshot(db database, answers map[string]map[database]answe
 	for _, p := range slices.SortedFunc(slices.Values(inv.pods), byPromise) {
 		m := inv.memberOf(p, db, answers[p.key.Name][db])
 		switch {
+		case slices.ContainsFunc(s.members, func(other member) bool { return replaces(other, m, p.leaving) }):
 		case p.stopped == "":
 			s.members = append(s.members, m)
 		case !p.finished || len(inv.expectedHosts()) > 0:
@@ -50,6 +51,15 @@ func (inv inventory) snapshot(db database, answers map[string]map[database]answe
 		inv.fillByCount(&s, idle)
 	}
 	return s
+}
+
+// replaces reports whether two pods stand for one member. On one node an old
+// pod and its successor share the sockets, so both can give the same view.
+func replaces(successor, old member, leaving bool) bool {
+	if a, b := successor.view, old.view; a != nil && b != nil {
+		return a.uuid == b.uuid && a.Address == b.Address
+	}
+	return leaving && old.view == nil && slices.ContainsFunc(old.hosts, successor.hasHost)
 }
 
 // byPromise puts first the pods most likely to become the member at their address.

@@ -60,6 +60,19 @@ func TestWhoIsExpected(t *testing.T) {
 	}
 }
 
+func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
+	old, successor := podOf("a", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1"), podOf("b", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1")
+	old.leaving, successor.labelledLeader["nb"] = true, true
+	r := healthy(1)
+	view := interpret(reply{text: r.text(r.m(1))}, 0)
+	for _, ofOld := range []answer{view, {state: stateUnreachable}} {
+		s := inventory{namespace: "ovn", pods: []pod{old, successor}}.snapshot("nb", map[string]map[database]answer{"a": {"nb": ofOld}, "b": {"nb": view}})
+		if got := digest(judge([]snapshot{s})); got != "true/0" {
+			t.Error(got)
+		}
+	}
+}
+
 func TestOnlyAFaultOfTheDatabaseCountsAsDown(t *testing.T) {
 	for want, replies := range map[string][]reply{
 		stateDown: {
