@@ -177,20 +177,15 @@ func byUrgency(a, b NodeGroup) int {
 }
 
 func notes(groups []NodeGroup) []string {
-	remarks := map[string][]string{}
+	remarks := finding.Remarks{}
 	for _, g := range groups {
-		name := strings.TrimSuffix(strings.ReplaceAll(g.Namespace+"/"+g.Cluster+"/", "//", "/")+g.Name, "/")
+		name := strings.Join(slices.DeleteFunc([]string{g.Namespace, g.Cluster, g.Name}, func(part string) bool { return part == "" }), "/")
 		switch {
 		case g.State == stateUnknown:
-			remarks["not judged: "+g.Reason] = append(remarks["not judged: "+g.Reason], name)
+			remarks.Add("not judged: "+g.Reason, name)
 		case g.State == stateAbsent && g.Reason != "":
-			why := "no workers, and the migration skips it: " + g.Reason
-			remarks[why] = append(remarks[why], name)
+			remarks.Add("no workers, and the migration skips it: "+g.Reason, name)
 		}
 	}
-	var lines []string
-	for _, why := range slices.Sorted(maps.Keys(remarks)) {
-		lines = append(lines, fmt.Sprintf("%s (%s)", finding.List(remarks[why]), why))
-	}
-	return lines
+	return remarks.Lines()
 }

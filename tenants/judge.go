@@ -191,16 +191,11 @@ func rerender(writer kube.Key) []finding.Step {
 }
 
 func notes(states []State) []string {
-	unjudged := map[string][]string{}
+	remarks := finding.Remarks{}
 	for _, s := range states {
 		if s.Drifted() == nil && s.State != stateSourceMissing {
-			why := strings.TrimSuffix(s.Check+" not judged, "+s.State+": "+s.Reason, ": ")
-			unjudged[why] = append(unjudged[why], s.Namespace)
+			remarks.Add(strings.TrimSuffix(s.Check+" not judged, "+s.State+": "+s.Reason, ": "), s.Namespace)
 		}
 	}
-	var lines []string
-	for _, why := range slices.Sorted(maps.Keys(unjudged)) {
-		lines = append(lines, fmt.Sprintf("%s (%s)", finding.List(unjudged[why]), why))
-	}
-	return lines
+	return remarks.Lines()
 }

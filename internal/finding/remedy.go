@@ -3,7 +3,6 @@ package finding
 import (
 	"fmt"
 	"strings"
-	"unicode"
 )
 
 // Step is one line of a remedy. Its constructors keep text from the cluster
@@ -55,19 +54,6 @@ func (f Finding) WithKubectlFlags(flags []string) Finding {
 	return f
 }
 
-// Printable spells out line breaks, terminal escapes and other invisible characters.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		}
-	}
-	return out.String()
-}
-
 func quote(word string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,@+"
 	switch {
@@ -85,13 +71,4 @@ func quote(word string) string {
 		}
 	}
 	return "$'" + out.String() + "'"
-}
-
-// List joins names for a sentence, and counts those past the first few.
-func List(names []string) string {
-	const shown = 8
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
 }
