@@ -10,7 +10,7 @@ ARG REVISION=unknown
 RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH go build -trimpath -buildvcs=false -o /cozystack-exporter \
       -ldflags "-s -w -X github.com/prometheus/common/version.Version=$VERSION -X github.com/prometheus/common/version.Revision=$REVISION" .
 
-FROM scratch
+FROM --platform=linux/$TARGETARCH scratch
 ARG VERSION=dev
 ARG REVISION=unknown
 LABEL org.opencontainers.image.title=cozystack-exporter \

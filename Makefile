@@ -56,8 +56,10 @@ generate:
 	go run ./dashboards dashboards
 	go test ./collector ./deploy -run=IsCurrent -update
 
+# Debian's buildah would apply --platform to the builder image too.
 image:
-	$(IMAGE_TOOL) build --platform=linux/$(ARCH) --build-arg=BUILDER_IMAGE=$(BUILDER_IMAGE) --build-arg=TARGETARCH=$(ARCH) \
+	$(IMAGE_TOOL) build $(if $(filter docker,$(IMAGE_TOOL)),--platform=linux/$(ARCH)) \
+		--build-arg=BUILDER_IMAGE=$(BUILDER_IMAGE) --build-arg=TARGETARCH=$(ARCH) \
 		--build-arg=VERSION=$(VERSION) --build-arg=REVISION=$(REVISION) $(IMAGE_FLAGS) --tag=$(IMAGE) .
 
 dist:
