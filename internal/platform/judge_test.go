@@ -20,8 +20,8 @@ func TestSchemaDefects(t *testing.T) {
 		`{allOf: [{$ref: "#/components/schemas/Open"}]}`:    "",
 		`{allOf: [{$ref: "#/components/schemas/v1.JSON"}]}`: "is opaque",
 		`{type: object}`: "is opaque",
-		`{properties: {a: {}}, additionalProperties: true}`:  "crashes",
-		`{properties: {a: {}}, additionalProperties: false}`: "",
+		`{properties: {a: {}}, additionalProperties: true}`:         "crashes",
+		`{properties: {a: {items: {additionalProperties: false}}}}`: "crashes",
 	} {
 		var doc openAPI
 		err := yaml.Unmarshal([]byte(`components: {schemas: {Open: {properties: {a: {}}}, v1.JSON: {x-kubernetes-preserve-unknown-fields: true},

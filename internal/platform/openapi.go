@@ -2,8 +2,12 @@ package platform
 
 import (
 	"encoding/json"
+	"maps"
 	"path"
+	"slices"
 	"strings"
+
+	"cozystack-exporter/internal/kube"
 )
 
 // openAPI is the part of an OpenAPI v3 document that decides how kubectl apply patches.
@@ -32,6 +36,7 @@ type objectSchema struct {
 	Ref             string                  `json:"$ref"`
 	AllOf           []objectSchema          `json:"allOf"`
 	Properties      map[string]objectSchema `json:"properties"`
+	Items           *objectSchema           `json:"items"`
 	Additional      json.RawMessage         `json:"additionalProperties"`
 	PreserveUnknown bool                    `json:"x-kubernetes-preserve-unknown-fields"`
 }
@@ -75,9 +80,22 @@ func (doc *openAPI) specDefect(spec objectSchema) string {
 	switch {
 	case opaque || (spec.Properties == nil && spec.Additional == nil && !spec.PreserveUnknown):
 		return "is opaque"
-	case string(spec.Additional) == "true":
-		return "has additionalProperties: true, which crashes kube-controller-manager"
+	case spec.hasBooleanAdditional():
+		return "has a boolean additionalProperties, which crashes kube-controller-manager"
 	default:
 		return ""
 	}
+}
+
+// hasBooleanAdditional finds true or false, at any depth, where a schema belongs.
+func (s objectSchema) hasBooleanAdditional() bool {
+	nested := slices.Collect(maps.Values(s.Properties))
+	if s.Items != nil {
+		nested = append(nested, *s.Items)
+	}
+	additional, isSchema := kube.Decode[objectSchema](s.Additional)
+	if len(s.Additional) > 0 {
+		nested = append(nested, additional)
+	}
+	return !isSchema || slices.ContainsFunc(nested, objectSchema.hasBooleanAdditional)
 }
