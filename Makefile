@@ -40,7 +40,7 @@ soak:
 	go test -count=1 -v -timeout=3h ./test/e2e -run=TestRandomFaults -steps=$(or $(STEPS),300) -seed=$(or $(SEED),1)
 
 fuzz:
-	go test ./ovn -run='^$$' -fuzz=FuzzPastedText -fuzztime=$(or $(FUZZTIME),5m)
+	go test ./ovn -run='^$$' -fuzz=FuzzPastedText -fuzzminimizetime=1s -fuzztime=$(or $(FUZZTIME),5m)
 
 bench:
 	test/setup.sh lab
