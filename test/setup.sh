@@ -34,8 +34,12 @@ wrap() {
   [ -n "$path" ] || { echo "setup: the packages hold no $name" >&2; exit 1; }
   libraries=$(find "$root"/{,usr/}lib -name '*.so*' -printf '%h\n' 2>/dev/null | sort -u | paste -sd: || true)
   case $name in
-    prometheus-alertmanager) # Debian's build reads its templates from a fixed path; make that relative.
-      LC_ALL=C sed -i 's,/usr/share/prometheus/alertmanager,usr//share/prometheus/alertmanager,g' "$path"
+    # Debian's build reads its templates from a fixed path. Make that relative, in
+    # a copy, as a later unpack of the package would undo it.
+    prometheus-alertmanager)
+      LC_ALL=C sed 's,/usr/share/prometheus/alertmanager,usr//share/prometheus/alertmanager,g' "$path" >"$path.relative"
+      path=$path.relative
+      chmod +x "$path"
       prelude="cd '$root'" ;;
     chromium)
       echo "<fontconfig><dir>/usr/share/fonts</dir><dir>$root/usr/share/fonts</dir><cachedir>$tools/fonts</cachedir></fontconfig>" >"$tools/fonts.conf"
@@ -50,6 +54,7 @@ debian() {
   local pair programs=() packages=()
   for pair; do have "${pair%%:*}" || { programs+=("${pair%%:*}"); packages+=("${pair#*:}"); }; done
   [ ${#packages[@]} -gt 0 ] || return 0
+  mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sort -u)
   unpack "${packages[@]}"
   for pair in "${programs[@]}"; do wrap "$pair"; done
 }
