@@ -35,7 +35,8 @@ func (v *Verdict) holds(f finding.Finding) bool {
 	return v != nil && slices.ContainsFunc(v.Findings, func(own finding.Finding) bool { return own.Identity() == f.Identity() })
 }
 
-// settling reports whether an election is due or under way, or its winner is not labelled yet.
+// settling reports whether an election is due or under way, or its winner is
+// not labelled or not known to everyone yet.
 func (d Database) settling() bool {
 	voters, mislabelled, justElected := 0, false, false
 	for _, m := range d.Members {
@@ -46,5 +47,19 @@ func (d Database) settling() bool {
 		}
 	}
 	electing := d.HasQuorum != nil && !*d.HasQuorum && voters > len(d.Servers)/2
-	return electing || (mislabelled && justElected)
+	return electing || (mislabelled && justElected) || slices.ContainsFunc(d.Members, d.awaitsHeartbeat)
+}
+
+// awaitsHeartbeat reports a follower that has just started: it is connected to
+// the leader, but learns who leads only from the next heartbeat.
+func (d Database) awaitsHeartbeat(m Member) bool {
+	v := m.View
+	if v == nil || v.Leader != "" || v.Role != "follower" || v.Status != statusMember {
+		return false
+	}
+	return slices.ContainsFunc(d.Members, func(other Member) bool {
+		return other.View != nil && other.View.Leads() && slices.ContainsFunc(v.Servers, func(row Row) bool {
+			return row.ID == other.View.ServerID && row.Connected
+		})
+	})
 }

@@ -116,6 +116,17 @@ func TestAFailoverIsCountedAndHeals(t *testing.T) {
 	})
 }
 
+func TestARestartedFollowerIsGivenTimeForAHeartbeat(t *testing.T) {
+	t.Parallel()
+	central, flags := startOVN(t, lab.CentralOptions{ElectionTimer: 15 * time.Second})
+	follower := central.Members[2].NB
+	follower.Stop()
+	follower.Start()
+	if report, exit := exporter().Once(t, flags...); exit != 0 {
+		t.Fatalf("%+v", report)
+	}
+}
+
 func TestTheKickWorksAsPasted(t *testing.T) {
 	t.Parallel()
 	central, flags := startOVN(t, lab.CentralOptions{})
