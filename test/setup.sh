@@ -4,7 +4,7 @@
 # no service running or enabled.
 set -euo pipefail
 
-tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+tools=$(cd "$(dirname "$0")/.." && pwd -P)/.tools
 root=$tools/debian
 PATH=$PATH:$tools/bin:/usr/sbin
 mkdir -p "$tools/bin"
@@ -25,15 +25,26 @@ unpack() {
   private_apt install -y --download-only --reinstall --no-install-recommends "$@" >/dev/null
   for deb in "$tools"/apt/cache/archives/*.deb; do dpkg-deb -x "$deb" "$root"; done
   rm -rf "$tools/apt"
+  link_to_system
+}
+
+# link_to_system: mends links into the dependencies that the system has, and were not unpacked.
+link_to_system() {
+  local link target
+  find "$root" -xtype l | while read -r link; do
+    target=$(realpath -m "$link")
+    [ ! -e "${target#"$root"}" ] || ln -sfn "${target#"$root"}" "$link"
+  done
 }
 
 # wrap PROGRAM: runs an unpacked program with the unpacked libraries.
 wrap() {
-  local name=$1 path libraries prelude=
+  local name=$1 path libraries prelude='' flags=''
   path=$(find "$root"/usr/{lib/chromium,lib/openvswitch-*,bin,sbin} -maxdepth 1 -type f -name "$name" -print -quit 2>/dev/null || true)
   [ -n "$path" ] || { echo "setup: the packages hold no $name" >&2; exit 1; }
   libraries=$(find "$root"/{,usr/}lib -name '*.so*' -printf '%h\n' 2>/dev/null | sort -u | paste -sd: || true)
   case $name in
+    prometheus) flags="--web.local-assets='$root/usr/share/prometheus/web'" ;;
     # Debian's build reads its templates from a fixed path. Make that relative, in
     # a copy, as a later unpack of the package would undo it.
     prometheus-alertmanager)
@@ -42,10 +53,11 @@ wrap() {
       chmod +x "$path"
       prelude="cd '$root'" ;;
     chromium)
-      echo "<fontconfig><dir>/usr/share/fonts</dir><dir>$root/usr/share/fonts</dir><cachedir>$tools/fonts</cachedir></fontconfig>" >"$tools/fonts.conf"
+      echo "<fontconfig><dir>$root/usr/share/fonts</dir><cachedir>$tools/fonts</cachedir>
+        <include ignore_missing='yes'>/etc/fonts/fonts.conf</include></fontconfig>" >"$tools/fonts.conf"
       prelude="export FONTCONFIG_FILE='$tools/fonts.conf'" ;;
   esac
-  printf '#!/bin/sh\n%s\nLD_LIBRARY_PATH='\''%s'\'' exec '\''%s'\'' "$@"\n' "$prelude" "$libraries" "$path" >"$tools/bin/$name"
+  printf '#!/bin/sh\n%s\nLD_LIBRARY_PATH='\''%s'\'' exec '\''%s'\'' %s "$@"\n' "$prelude" "$libraries" "$path" "$flags" >"$tools/bin/$name"
   chmod +x "$tools/bin/$name"
 }
 
