@@ -27,7 +27,7 @@ build:
 demo: build
 	test/setup.sh lab
 	go build -o bin/demo ./test/demo
-	@FAULT='$(FAULT)' exec bin/demo
+	@FAULT='$(FAULT)' exec bin/demo bin/cozystack-exporter
 
 # Most end-to-end tests wait for timers, so more of them run at once than there are cores.
 test:

@@ -1,4 +1,5 @@
-// The demo runs the exporter, Prometheus and Alertmanager against the lab until it is interrupted.
+// The demo runs the exporter that its argument names, Prometheus and
+// Alertmanager against the lab until it is interrupted.
 package main
 
 import (
@@ -18,14 +19,17 @@ const settleTime = 5 * time.Second
 
 func main() {
 	session := &lab.Session{}
+	if len(os.Args) != 2 {
+		session.Fatalf("usage: [FAULT=NAME] demo EXPORTER")
+	}
 	interrupted := make(chan os.Signal, 1)
 	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go run(session, strings.ReplaceAll(os.Getenv("FAULT"), "_", "-"))
+	go run(session, os.Args[1], strings.ReplaceAll(os.Getenv("FAULT"), "_", "-"))
 	<-interrupted
 	session.Exit(0)
 }
 
-func run(t lab.T, faultName string) {
+func run(t lab.T, exporter, faultName string) {
 	inject := faultOf(t, faultName)
 	fmt.Println("Starting etcd, kube-apiserver and three ovn-central members...")
 	cluster := lab.StartCluster(t)
@@ -36,7 +40,6 @@ func run(t lab.T, faultName string) {
 		inject(cluster, central)
 		time.Sleep(settleTime)
 	}
-	exporter := lab.Path("bin", "cozystack-exporter")
 	daemon := lab.Launch(t, cluster.Command(exporter), address(t)).Await("/-/ready")
 	monitoring := lab.StartMonitoring(t, daemon)
 
@@ -44,7 +47,8 @@ func run(t lab.T, faultName string) {
 	once := cluster.Command(exporter, "--once")
 	once.Stdout = os.Stdout
 	_ = once.Run() // its exit status is the verdict
-	fmt.Printf("\nStatus page   %s\nPrometheus    %s\nAlertmanager  %s\n", daemon.URL("/"), monitoring.PrometheusURL, monitoring.AlertmanagerURL)
+	fmt.Printf("\nStatus page   %s\nPrometheus    %s\nAlertmanager  %s\n", daemon.URL("/"),
+		monitoring.PrometheusURL, monitoring.AlertmanagerURL+"/api/v2/alerts") // Debian's Alertmanager has no UI
 	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n\nCtrl-C stops and removes everything.\n", cluster.Kubeconfig, lab.Path(".tools", "bin"))
 	for faultName != "pod-gone" && faultName != "wrong-label" { // which the controllers would repair
 		time.Sleep(settleTime)

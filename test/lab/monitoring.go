@@ -52,7 +52,8 @@ func StartMonitoring(t T, exporters ...*Daemon) *Monitoring {
 	// Warnings still wait longer than criticals, so that these can inhibit them.
 	critical, longer := regexp.MustCompile(`(?m)^( *)for: (30s|1m)$`), regexp.MustCompile(`(?m)^( *)for: \d+m$`)
 	for _, path := range RulePaths(t) {
-		WriteFile(t, dir, filepath.Base(path), longer.ReplaceAllString(critical.ReplaceAllString(RuleFile(t, path), "${1}for: 1s"), "${1}for: 6s"))
+		rules := strings.ReplaceAll(RuleFile(t, path), "RUNBOOK_BASE_URL", exporters[0].URL("/runbooks"))
+		WriteFile(t, dir, filepath.Base(path), longer.ReplaceAllString(critical.ReplaceAllString(rules, "${1}for: 1s"), "${1}for: 6s"))
 	}
 	var targets []string
 	for _, d := range exporters {

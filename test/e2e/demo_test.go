@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"cozystack-exporter/test/lab"
+)
+
+func TestTheDemoShowsItsFaultAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	dir, scratch := t.TempDir(), lab.TempDir(t)
+	binary := filepath.Join(dir, "demo")
+	lab.Output(t, lab.Command("go", "build", "-o", binary, lab.Path("test", "demo")))
+	screen := lab.Must(os.Create(filepath.Join(dir, "screen")))(t)
+	demo := lab.Command(binary, string(exporter()))
+	demo.Env, demo.Stdout, demo.Stderr = append(demo.Env, "FAULT=rejoined", "TMPDIR="+scratch), screen, screen
+	lab.Check(t, demo.Start())
+	t.Cleanup(func() { _, _ = demo.Process.Kill(), screen.Close() })
+
+	var printed string
+	lab.Eventually(t, 2*patience, func() error {
+		if printed = string(lab.Must(os.ReadFile(screen.Name()))(t)); !strings.Contains(printed, "Ctrl-C") {
+			return fmt.Errorf("the demo has not started:\n%s", printed)
+		}
+		return nil
+	})
+	requireContains(t, printed, "OVNStaleServer")
+	urls := regexp.MustCompile(`http://\S+`).FindAllString(printed, -1)
+	for _, url := range urls {
+		lab.Must(lab.Fetch(url))(t)
+	}
+
+	lab.Check(t, demo.Process.Signal(os.Interrupt))
+	lab.Check(t, demo.Wait())
+	if left := lab.Must(os.ReadDir(scratch))(t); len(left) > 0 || len(urls) != 3 {
+		t.Errorf("want three URLs and no files; got %v and %v", urls, left)
+	}
+	if _, err := lab.Fetch(urls[1]); err == nil {
+		t.Errorf("%s still answers", urls[1])
+	}
+}
