@@ -35,7 +35,7 @@ type Central struct {
 
 // StartCentral starts healthy NB and SB clusters, led by the first member.
 func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
-	dir, subnet := TempDir(t), newSubnet()
+	dir, subnet := TempDir(t), claimSubnet(t)
 	c := &Central{
 		Namespace: cmp.Or(options.Namespace, "ovn-"+strings.ToLower(rand.Text()[:8])), t: t, cluster: cluster,
 		shim: buildShim(t, dir), electionTimer: cmp.Or(options.ElectionTimer, time.Second),

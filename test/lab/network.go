@@ -6,7 +6,22 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"time"
 )
+
+// claimSubnet returns a loopback subnet that no other lab uses, in any process.
+// Raft's ports are fixed, so holding one more fixed port serves as the lock.
+func claimSubnet(t T) (subnet string) {
+	Eventually(t, time.Minute, func() error {
+		subnet = newSubnet()
+		claim, err := net.Listen("tcp", subnet+"1:6600")
+		if err == nil {
+			t.Cleanup(func() { _ = claim.Close() })
+		}
+		return err
+	})
+	return subnet
+}
 
 // Without root there is no firewall, and an ovsdb-server listens on the very
 // address that its peers dial. So each member runs with a shim that shifts the
