@@ -45,12 +45,8 @@ wrap() {
   libraries=$(find "$root"/{,usr/}lib -name '*.so*' -printf '%h\n' 2>/dev/null | sort -u | paste -sd: || true)
   case $name in
     prometheus) flags="--web.local-assets='$root/usr/share/prometheus/web'" ;;
-    # Debian's build reads its templates from a fixed path. Make that relative, in
-    # a copy, as a later unpack of the package would undo it.
-    prometheus-alertmanager)
-      LC_ALL=C sed 's,/usr/share/prometheus/alertmanager,usr//share/prometheus/alertmanager,g' "$path" >"$path.relative"
-      path=$path.relative
-      chmod +x "$path"
+    prometheus-alertmanager) # Debian's build reads its templates from a fixed path; make that relative.
+      LC_ALL=C sed -i 's,/usr/share/prometheus/alertmanager,usr//share/prometheus/alertmanager,g' "$path"
       prelude="cd '$root'" ;;
     chromium)
       echo "<fontconfig><dir>$root/usr/share/fonts</dir><cachedir>$tools/fonts</cachedir>
@@ -61,7 +57,7 @@ wrap() {
   chmod +x "$tools/bin/$name"
 }
 
-# debian PROGRAM:PACKAGE...
+# debian PROGRAM:PACKAGE...: name all programs of a package in one call, as unpacking it again would undo wrap.
 debian() {
   local pair programs=() packages=()
   for pair; do have "${pair%%:*}" || { programs+=("${pair%%:*}"); packages+=("${pair#*:}"); }; done
@@ -90,7 +86,8 @@ envtest() {
 setup_lab() {
   have cc || { echo "setup: the lab needs a C compiler; on Debian, install gcc and libc6-dev" >&2; exit 1; }
   debian etcd:etcd-server ovsdb-server:openvswitch-common ovsdb-tool:openvswitch-common ovsdb-client:openvswitch-common \
-    ovn-appctl:ovn-common prometheus:prometheus prometheus-alertmanager:prometheus-alertmanager
+    ovn-appctl:ovn-common prometheus:prometheus promtool:prometheus \
+    prometheus-alertmanager:prometheus-alertmanager amtool:prometheus-alertmanager
   [ -e /usr/share/ovn/ovn-nb.ovsschema ] || [ -e "$root/usr/share/ovn/ovn-nb.ovsschema" ] || unpack ovn-central
   conda kube-apiserver kubernetes-server || envtest kube-apiserver
   conda kubectl kubernetes-client || envtest kubectl
@@ -102,7 +99,7 @@ setup_test() {
   setup_lab
   setup_helm
   have chromium || unpack fonts-dejavu-core
-  debian promtool:prometheus amtool:prometheus-alertmanager vmalert:victoria-metrics chromium:chromium
+  debian vmalert:victoria-metrics chromium:chromium
 }
 
 setup_lint() {
