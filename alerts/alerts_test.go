@@ -3,7 +3,6 @@ package alerts
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -22,8 +21,6 @@ type rule struct {
 	Alert, Expr, For    string
 	Labels, Annotations map[string]string
 }
-
-func read(t *testing.T, path string) string { return string(lab.Must(os.ReadFile(path))(t)) }
 
 func rules(t *testing.T) (all []rule) {
 	for _, path := range lab.RulePaths(t) {
@@ -51,7 +48,7 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".md")
 		written = append(written, name)
 		shape := `(?s)^# ` + name + `\n\n## Meaning\n.+\n## Impact\n.+\n## Diagnosis\n.*` + "```sh" + `.+\n## Mitigation\n.*` + "```sh"
-		if page := read(t, path); !regexp.MustCompile(shape).MatchString(page) || (strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
+		if page := lab.ReadFile(t, path); !regexp.MustCompile(shape).MatchString(page) || (strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
 			t.Errorf("%s lacks a section, its commands, or the warning that goes with a kick", path)
 		}
 	}
@@ -75,7 +72,7 @@ func TestAlertsKeepTheConventions(t *testing.T) {
 }
 
 func TestRulesUseRealMetricsAndKeepExternalLabels(t *testing.T) {
-	reference := read(t, "../docs/metrics.md")
+	reference := lab.ReadFile(t, "../docs/metrics.md")
 	for _, r := range rules(t) {
 		if strings.Contains(r.Expr, "absent") || regexp.MustCompile(`\bby \(`).MatchString(r.Expr) {
 			t.Errorf("uses absent() or by: %s", r.Expr)
@@ -92,7 +89,7 @@ func TestPromtoolSeesEveryAlertSilentAndFiring(t *testing.T) {
 	dir, cases := t.TempDir(), ""
 	for _, path := range lab.RulePaths(t) {
 		name := strings.Replace(filepath.Base(path), ".rules", "", 1)
-		tests := read(t, filepath.Join("tests", name))
+		tests := lab.ReadFile(t, filepath.Join("tests", name))
 		plain := lab.WriteFile(t, dir, filepath.Base(path), lab.RuleFile(t, path))
 		lab.Output(t, lab.Command("promtool", "test", "rules", lab.WriteFile(t, dir, name, tests)))
 		lab.Output(t, lab.Command("vmalert", "-dryRun", "-rule="+plain))
@@ -144,14 +141,14 @@ func plain(value any) any {
 }
 
 func TestBothFormsOfTheRoutesAreEqual(t *testing.T) {
-	converted := plain(lab.YAML("%s", read(t, "alertmanagerconfig.yaml"))["spec"]).(lab.Object)
+	converted := plain(lab.YAML("%s", lab.ReadFile(t, "alertmanagerconfig.yaml"))["spec"]).(lab.Object)
 	// A plain configuration may have no matchers at its root.
 	root := converted["route"].(lab.Object)
 	for _, route := range root["routes"].([]any) {
 		route.(lab.Object)["matchers"] = slices.Concat(root["matchers"].([]any), route.(lab.Object)["matchers"].([]any))
 	}
 	delete(root, "matchers")
-	if want := lab.YAML("%s", read(t, "alertmanager.yaml")); !reflect.DeepEqual(converted, want) {
+	if want := lab.YAML("%s", lab.ReadFile(t, "alertmanager.yaml")); !reflect.DeepEqual(converted, want) {
 		t.Errorf("\n%v\n%v", converted, want)
 	}
 }

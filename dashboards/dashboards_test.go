@@ -77,7 +77,7 @@ func lintPanel(t *testing.T, p parsedPanel) {
 		(p.GridPos.Y == 0) != (p.Type == "stat") {
 		t.Errorf("%+v", p)
 	}
-	reference := string(lab.Must(os.ReadFile("../docs/metrics.md"))(t))
+	reference := lab.ReadFile(t, "../docs/metrics.md")
 	for _, target := range p.Targets {
 		for _, s := range regexp.MustCompile(`(\w+\()?(cozystack_\w+)(\{.*?\})?(\[.*?\])?`).FindAllStringSubmatch(target.Expr, -1) {
 			function, metric, matchers, window := s[1], s[2], s[3], s[4]

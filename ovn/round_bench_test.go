@@ -2,7 +2,6 @@ package ovn
 
 import (
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,7 @@ import (
 // machineCPU is the time that all cores have been busy. An exec costs little in
 // the exporter, and much in the API server, the kubelet and the runtime.
 func machineCPU(b *testing.B) (busy time.Duration) {
-	fields := strings.Fields(string(lab.Must(os.ReadFile("/proc/stat"))(b)))
+	fields := strings.Fields(lab.ReadFile(b, "/proc/stat"))
 	for _, column := range []int{1, 2, 3, 6, 7} { // user, nice, system, irq, softirq
 		busy += time.Duration(lab.Must(strconv.Atoi(fields[column]))(b)) * 10 * time.Millisecond
 	}

@@ -32,10 +32,8 @@ func main() {
 func run(t lab.T, exporter, faultName string) {
 	inject := faultOf(t, faultName)
 	fmt.Println("Starting etcd, kube-apiserver and three ovn-central members...")
-	cluster := lab.StartCluster(t)
+	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
-	cluster.InstallCRDs(t)
-	cluster.Apply(t, lab.HealthyCozystack()...)
 	if inject != nil {
 		inject(cluster, central)
 		time.Sleep(settleTime)

@@ -27,8 +27,8 @@ const release = "cozystack-exporter"
 type installation struct {
 	*lab.Cluster
 	central *lab.Central
-	// kubeconfig and tokenFile are those of the chart's service account.
-	kubeconfig, tokenFile string
+	// kubeconfig is that of the chart's service account.
+	kubeconfig string
 }
 
 func install(t *testing.T) *installation {
@@ -36,7 +36,7 @@ func install(t *testing.T) *installation {
 	in.central = lab.StartCentral(t, in.Cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	in.Apply(t, lab.New("Namespace", "", release, lab.YAML(`metadata: {labels: {pod-security.kubernetes.io/warn: restricted}}`)))
 	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"))
-	in.kubeconfig, in.tokenFile = in.KubeconfigFor(t, in.token(t, ""))
+	in.kubeconfig, _ = in.KubeconfigFor(t, in.token(t, ""))
 	return in
 }
 
@@ -136,7 +136,7 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	// Unlike the exporter, kubectl reads the pod before it execs.
 	in.Shell(t, "kubectl -n cozy-kubeovn create role peek --verb=get --resource=pods; "+
 		"kubectl -n cozy-kubeovn create rolebinding peek --role=peek --serviceaccount="+release+":"+release)
-	script := string(lab.Must(os.ReadFile(lab.Path("ovn", "probe.sh")))(t))
+	script := lab.ReadFile(t, lab.Path("ovn", "probe.sh"))
 	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}} {
 		in.awaitRefusal(t, "only its probe script", func() (string, error) { return in.exec("", command...) })
 	}

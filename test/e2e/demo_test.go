@@ -24,7 +24,7 @@ func TestTheDemoShowsItsFaultAndLeavesNothingBehind(t *testing.T) {
 
 	var printed string
 	lab.Eventually(t, 2*patience, func() error {
-		if printed = string(lab.Must(os.ReadFile(screen.Name()))(t)); !strings.Contains(printed, "Ctrl-C") {
+		if printed = lab.ReadFile(t, screen.Name()); !strings.Contains(printed, "Ctrl-C") {
 			return fmt.Errorf("the demo has not started:\n%s", printed)
 		}
 		return nil

@@ -127,9 +127,7 @@ func TestALostQuorumIsOnePageForEachDatabase(t *testing.T) {
 
 func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	t.Parallel()
-	cluster := lab.StartCluster(t)
-	cluster.InstallCRDs(t)
-	cluster.Apply(t, lab.HealthyCozystack()...)
+	cluster := lab.StartHealthyCluster(t)
 	lab.StartAppsAPI(t, cluster)
 	s := startStack(t, cluster)
 	s.awaitSilence()

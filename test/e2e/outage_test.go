@@ -24,9 +24,7 @@ func startPair(t *testing.T, flags ...string) (survivor, terminated *lab.Daemon)
 }
 
 func startFullLab(t *testing.T) (*lab.Cluster, *lab.Central) {
-	cluster := lab.StartCluster(t)
-	cluster.InstallCRDs(t)
-	cluster.Apply(t, lab.HealthyCozystack()...)
+	cluster := lab.StartHealthyCluster(t)
 	return cluster, lab.StartCentral(t, cluster, lab.CentralOptions{})
 }
 

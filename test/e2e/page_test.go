@@ -65,9 +65,7 @@ func backgroundOf(t *testing.T, page, name, scheme string) uint8 {
 
 func TestTheStatusPageInABrowser(t *testing.T) {
 	t.Parallel()
-	cluster := lab.StartCluster(t)
-	cluster.InstallCRDs(t)
-	cluster.Apply(t, lab.HealthyCozystack()...)
+	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	daemon := lab.Launch(t, cluster.Command(string(exporter()), "--ovn.interval=1s"), lab.FreeAddress(t)).Await("/-/ready")
 	var mu sync.Mutex

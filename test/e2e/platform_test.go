@@ -9,9 +9,7 @@ import (
 
 func TestTheAppsAPIIsProbedThroughTheAggregator(t *testing.T) {
 	t.Parallel()
-	cluster := lab.StartCluster(t)
-	cluster.InstallCRDs(t)
-	cluster.Apply(t, lab.HealthyCozystack()...)
+	cluster := lab.StartHealthyCluster(t)
 	api := lab.StartAppsAPI(t, cluster)
 	flags := []string{"--kubeconfig=" + cluster.ExporterKubeconfig}
 	expect := func(want ...string) {

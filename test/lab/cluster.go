@@ -60,6 +60,14 @@ func StartCluster(t T) *Cluster {
 	return c
 }
 
+// StartHealthyCluster starts a cluster that holds the objects of a healthy Cozystack.
+func StartHealthyCluster(t T) *Cluster {
+	c := StartCluster(t)
+	c.InstallCRDs(t)
+	c.Apply(t, HealthyCozystack()...)
+	return c
+}
+
 // StartAPIServer starts the API server, also after it was killed.
 func (c *Cluster) StartAPIServer(t T) {
 	host, port, _ := net.SplitHostPort(c.address)

@@ -183,7 +183,7 @@ func (d *Database) Corrupt() {
 	t := d.member.central.t
 	Check(t, d.Write(1, 30*time.Second))
 	d.Stop()
-	lines := strings.SplitAfter(string(Must(os.ReadFile(d.file()))(t)), "\n")
+	lines := strings.SplitAfter(ReadFile(t, d.file()), "\n")
 	for i := len(lines) - 1; i > 0; i-- {
 		if strings.Contains(lines[i], `"name":"lab`) {
 			lines[i] = strings.Replace(lines[i], `"Address_Set"`, `"No_Such_Table"`, 1)

@@ -101,6 +101,12 @@ func TempDir(t T) string {
 	return dir
 }
 
+// ReadFile returns the text of a file.
+func ReadFile(t T, path string) string {
+	t.Helper()
+	return string(Must(os.ReadFile(path))(t))
+}
+
 // WriteFile writes a file, and returns its path.
 func WriteFile(t T, dir, name, content string) string {
 	path := filepath.Join(dir, name)
