@@ -17,9 +17,9 @@ IMAGE_FLAGS ?=
 PLATFORMS ?= linux-amd64 linux-arm64
 
 # The packages with concurrent parts. The outage tests also run a race build of the exporter.
-CONCURRENT := ./collector ./internal/kube ./ovn
+CONCURRENT := ./collector ./internal/central ./internal/kube
 
-.PHONY: build demo test soak fuzz bench lint generate image dist
+.PHONY: build demo unit test soak fuzz bench lint generate image dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/cozystack-exporter .
@@ -28,6 +28,11 @@ demo: build
 	test/setup.sh lab
 	go build -o bin/demo ./test/demo
 	@FAULT='$(FAULT)' exec bin/demo bin/cozystack-exporter
+
+# All tests but those that start a cluster.
+unit:
+	test/setup.sh unit
+	go test -count=1 $$(go list ./... | grep -v -e /test/e2e -e /test/bench)
 
 # Most end-to-end tests wait for timers, so more of them run at once than there are cores.
 test:
@@ -40,7 +45,7 @@ soak:
 	go test -count=1 -v -timeout=3h ./test/e2e -run=TestRandomFaults -steps=$(or $(STEPS),300) -seed=$(or $(SEED),1)
 
 fuzz:
-	go test ./ovn -run='^$$' -fuzz=FuzzPastedText -fuzzminimizetime=1s -fuzztime=$(or $(FUZZTIME),5m)
+	go test ./ovn/internal/raft -run='^$$' -fuzz=FuzzPastedText -fuzzminimizetime=1s -fuzztime=$(or $(FUZZTIME),5m)
 
 bench:
 	test/setup.sh lab
@@ -54,7 +59,8 @@ lint:
 generate:
 	test/setup.sh helm
 	go run ./dashboards dashboards
-	go test ./collector ./deploy -run=IsCurrent -update
+	go run ./alerts alerts
+	go test ./alerts ./collector ./deploy -run=IsCurrent -update
 
 # Debian's buildah would apply --platform to the builder image too.
 image:

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"cozystack-exporter/collector"
-	"cozystack-exporter/internal/server"
+	"cozystack-exporter/internal/ui/server"
 )
 
 // maxOVNTimeout keeps two frozen databases, looked at twice, within one round.
@@ -100,7 +100,7 @@ func joinStdinArgument(args []string) []string {
 // complete checks the flags against each other, and derives what follows from them.
 func (o *options) complete() (err error) {
 	c := &o.collectors
-	c.OVN.Patient = o.once
+	c.OVN.Patient, o.web.OVNNamespace = o.once, c.OVN.Namespace
 	for name, s := range o.switches {
 		if s.on || (!s.given && !o.disableDefaults) {
 			c.Enabled = append(c.Enabled, name)

@@ -12,12 +12,12 @@ import (
 	"github.com/prometheus/common/version"
 
 	"cozystack-exporter/collector"
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/logging"
-	"cozystack-exporter/internal/once"
-	"cozystack-exporter/internal/report"
-	"cozystack-exporter/internal/server"
+	"cozystack-exporter/internal/ui/once"
+	"cozystack-exporter/internal/ui/report"
+	"cozystack-exporter/internal/ui/server"
 )
 
 const program = "cozystack-exporter"
@@ -25,7 +25,7 @@ const program = "cozystack-exporter"
 func main() {
 	status, err := run(os.Args[1:])
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", program, finding.Printable(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", program, check.Printable(err.Error()))
 		status = report.ExitUnknown
 	}
 	os.Exit(status)

@@ -1,5 +1,4 @@
-// Package alerts holds the tests of the rule files and routes beside it.
-package alerts
+package main
 
 import (
 	"fmt"
@@ -11,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"sigs.k8s.io/yaml"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/golden"
 	"cozystack-exporter/test/lab"
 )
 
@@ -36,9 +37,11 @@ func alerts(t *testing.T) []rule {
 }
 
 func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
-	want := []string{"OVNElectionStorm", "CozystackExporterDown", "CozystackCollectorFailing"} // which need history, or a second observer
-	for _, check := range finding.Checks() {
-		want = append(want, string(check))
+	var want, wantAlerts []string
+	for _, d := range check.Catalogue() {
+		if want = append(want, string(d.Name)); d.HasAlert() {
+			wantAlerts = append(wantAlerts, string(d.Name))
+		}
 	}
 	var named, written []string
 	for _, a := range alerts(t) {
@@ -53,15 +56,15 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 		}
 	}
 	slices.Sort(want)
-	if slices.Sort(named); !slices.Equal(named, want) || !slices.Equal(written, want) {
+	if slices.Sort(named); !slices.Equal(named, slices.Sorted(slices.Values(wantAlerts))) || !slices.Equal(written, want) {
 		t.Errorf("checks   %v\nalerts   %v\nrunbooks %v", want, named, written)
 	}
 }
 
 func TestAlertsKeepTheConventions(t *testing.T) {
 	for _, a := range alerts(t) {
-		wait, severity := lab.Must(time.ParseDuration(a.For))(t), finding.Check(a.Alert).Severity()
-		if a.Labels["severity"] != string(severity) || (severity == finding.Critical) != (wait <= time.Minute) || (wait > time.Minute && wait < 5*time.Minute) {
+		wait, severity := lab.Must(time.ParseDuration(a.For))(t), check.Severity(a.Labels["severity"])
+		if !slices.Contains(check.Severities(), severity) || (severity == check.Critical) != (wait <= time.Minute) || (wait > time.Minute && wait < 5*time.Minute) {
 			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)
 		}
 		if !regexp.MustCompile(`^[A-Z][^{]+\.$`).MatchString(a.Annotations["summary"]) || a.Annotations["description"] == "" ||
@@ -109,7 +112,7 @@ func TestEachAlertReachesItsReceiver(t *testing.T) {
 		receiver := map[string]string{"critical": "page", "warning": "ticket", "informational": "silent"}[a.Labels["severity"]]
 		args := []string{"config", "routes", "test", "--config.file=alertmanager.yaml", "--verify.receivers=cozystack-" + receiver,
 			"alertname=" + a.Alert, "severity=" + a.Labels["severity"], "service=" + a.Labels["service"]}
-		if strings.HasPrefix(a.Alert, "OVN") {
+		if strings.Contains(a.Labels["exported_instance"], "$labels.db") {
 			args = append(args, "db=nb")
 		}
 		lab.Output(t, lab.Command("amtool", args...))
@@ -151,4 +154,19 @@ func TestBothFormsOfTheRoutesAreEqual(t *testing.T) {
 	if want := lab.YAML("%s", lab.ReadFile(t, "alertmanager.yaml")); !reflect.DeepEqual(converted, want) {
 		t.Errorf("\n%v\n%v", converted, want)
 	}
+}
+
+func TestWhatTheCatalogueGeneratesIsCurrent(t *testing.T) {
+	for name, content := range ruleFiles() {
+		golden.Check(t, name, content)
+	}
+	table := "| check | severity | alert waits | meaning |\n|---|---|---|---|\n"
+	for _, d := range check.Catalogue() {
+		wait := "no alert"
+		if d.HasAlert() {
+			wait = model.Duration(d.Wait).String()
+		}
+		table += fmt.Sprintf("| [%s](runbooks/%[1]s.md) | %s | %s | %s |\n", d.Name, d.Severity, wait, d.Summary)
+	}
+	golden.Section(t, "../docs/alerts.md", "checks", table)
 }

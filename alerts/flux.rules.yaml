@@ -1,4 +1,4 @@
-# docs/alerts.md explains the shape that these expressions share.
+# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,11 +9,15 @@ spec:
       rules:
         - alert: HelmReleaseDeadlock
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_helmrelease_deadlock
-              or (last_over_time(cozystack_helmrelease_deadlock[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="flux"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_deadlock) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_deadlock[3m])) == 1
+              unless ignoring (release_namespace, release, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="HelmReleaseDeadlock", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseDeadlock"} < 1200
+              )
+            )
           for: 20m
           labels:
             severity: warning
@@ -26,11 +30,15 @@ spec:
 
         - alert: HelmReleaseDependencyMissing
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_helmrelease_dependency_missing
-              or (last_over_time(cozystack_helmrelease_dependency_missing[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="flux"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_dependency_missing) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_dependency_missing[3m])) == 1
+              unless ignoring (release_namespace, release, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="HelmReleaseDependencyMissing", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseDependencyMissing"} < 900
+              )
+            )
           for: 15m
           labels:
             severity: warning
@@ -43,11 +51,15 @@ spec:
 
         - alert: HelmReleaseNeedsAction
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_helmrelease_needs_action
-              or (last_over_time(cozystack_helmrelease_needs_action[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="flux"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_needs_action) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_needs_action[3m])) == 1
+              unless ignoring (release_namespace, release, cause, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="HelmReleaseNeedsAction", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseNeedsAction"} < 900
+              )
+            )
           for: 15m
           labels:
             severity: warning
@@ -60,11 +72,15 @@ spec:
 
         - alert: UpgradeHazard
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_upgrade_hazard
-              or (last_over_time(cozystack_upgrade_hazard[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="flux"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_upgrade_hazard) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_upgrade_hazard[3m])) == 1
+              unless ignoring (release_namespace, release, hazard, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="UpgradeHazard", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="UpgradeHazard"} < 1800
+              )
+            )
           for: 30m
           labels:
             severity: informational

@@ -1,4 +1,4 @@
-# docs/alerts.md explains the shape that these expressions share.
+# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,11 +9,15 @@ spec:
       rules:
         - alert: NodeGroupAtRisk
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_nodegroup_at_risk
-              or (last_over_time(cozystack_nodegroup_at_risk[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_at_risk) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_at_risk[3m])) == 1
+              unless ignoring (release_namespace, kubernetes_cluster, node_group, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="NodeGroupAtRisk", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupAtRisk"} < 60
+              )
+            )
           for: 1m
           labels:
             severity: critical
@@ -26,11 +30,15 @@ spec:
 
         - alert: SeaweedFSDatabaseAtRisk
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_seaweedfs_database_at_risk
-              or (last_over_time(cozystack_seaweedfs_database_at_risk[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_seaweedfs_database_at_risk) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_seaweedfs_database_at_risk[3m])) == 1
+              unless ignoring (release_namespace, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="SeaweedFSDatabaseAtRisk", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SeaweedFSDatabaseAtRisk"} < 60
+              )
+            )
           for: 1m
           labels:
             severity: critical
@@ -43,11 +51,15 @@ spec:
 
         - alert: MigrationStuck
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_migration_stuck
-              or (last_over_time(cozystack_migration_stuck[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_migration_stuck) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_migration_stuck[3m])) == 1
+              unless ignoring (collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="MigrationStuck", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="MigrationStuck"} < 1800
+              )
+            )
           for: 30m
           labels:
             severity: warning
@@ -60,14 +72,16 @@ spec:
 
         - alert: NodeGroupUnadopted
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_nodegroup_state{state=~"name_collision|at_risk|partial|orphaned|skipped"}
-              or (last_over_time(cozystack_nodegroup_state{state=~"name_collision|at_risk|partial|orphaned|skipped"}[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
-            # NodeGroupAtRisk has those whose workers are at stake.
-            unless ignoring (state, reason)
-            max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_at_risk) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_state{state=~"name_collision|at_risk|partial|orphaned|skipped"}) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_state{state=~"name_collision|at_risk|partial|orphaned|skipped"}[3m])) == 1
+              unless ignoring (release_namespace, kubernetes_cluster, node_group, state, reason, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="NodeGroupUnadopted", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupUnadopted"} < 900
+              )
+            ))
+            unless ignoring (state, reason) max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_at_risk) == 1
           for: 15m
           labels:
             severity: warning
@@ -80,11 +94,15 @@ spec:
 
         - alert: NodeGroupWillBeSkipped
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_nodegroup_state{state="will_skip"}
-              or (last_over_time(cozystack_nodegroup_state{state="will_skip"}[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_state{state="will_skip"}) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_state{state="will_skip"}[3m])) == 1
+              unless ignoring (release_namespace, kubernetes_cluster, node_group, state, reason, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="NodeGroupWillBeSkipped", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupWillBeSkipped"} < 900
+              )
+            )
           for: 15m
           labels:
             severity: warning
@@ -97,11 +115,15 @@ spec:
 
         - alert: NodeGroupVersionAhead
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_nodegroup_version_ahead
-              or (last_over_time(cozystack_nodegroup_version_ahead[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_nodegroup_version_ahead) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_version_ahead[3m])) == 1
+              unless ignoring (release_namespace, kubernetes_cluster, node_group, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="NodeGroupVersionAhead", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupVersionAhead"} < 1800
+              )
+            )
           for: 30m
           labels:
             severity: warning
@@ -114,11 +136,15 @@ spec:
 
         - alert: IngressWithoutNodeGroup
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_kubernetes_ingress_without_nodegroup
-              or (last_over_time(cozystack_kubernetes_ingress_without_nodegroup[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="migration"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_kubernetes_ingress_without_nodegroup) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_kubernetes_ingress_without_nodegroup[3m])) == 1
+              unless ignoring (release_namespace, kubernetes_cluster, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="IngressWithoutNodeGroup", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="IngressWithoutNodeGroup"} < 1800
+              )
+            )
           for: 30m
           labels:
             severity: warning

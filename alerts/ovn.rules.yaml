@@ -1,4 +1,4 @@
-# docs/alerts.md explains the shape that these expressions share.
+# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,11 +9,15 @@ spec:
       rules:
         - alert: OVNSplitBrain
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_split_brain
-              or (last_over_time(cozystack_ovn_split_brain[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_split_brain) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_split_brain[3m])) == 1
+              unless ignoring (db, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNSplitBrain", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNSplitBrain"} < 60
+              )
+            )
           for: 1m
           labels:
             severity: critical
@@ -26,11 +30,15 @@ spec:
 
         - alert: OVNQuorumLost
           expr: |
-            min without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_has_quorum
-              or (last_over_time(cozystack_ovn_has_quorum[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 0
+            min without (instance, pod, node, pod_template_hash) (cozystack_ovn_has_quorum) == 0
+            or (
+              min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_has_quorum[3m])) == 0
+              unless ignoring (db, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNQuorumLost", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNQuorumLost"} < 60
+              )
+            )
           for: 1m
           labels:
             severity: critical
@@ -43,11 +51,15 @@ spec:
 
         - alert: OVNStorageFailed
           expr: |
-            min without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_storage_ok
-              or (last_over_time(cozystack_ovn_member_storage_ok[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 0
+            min without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_storage_ok) == 0
+            or (
+              min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_storage_ok[3m])) == 0
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNStorageFailed", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNStorageFailed"} < 60
+              )
+            )
           for: 1m
           labels:
             severity: critical
@@ -60,11 +72,15 @@ spec:
 
         - alert: OVNStaleServer
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_server_stale
-              or (last_over_time(cozystack_ovn_server_stale[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_server_stale) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_server_stale[3m])) == 1
+              unless ignoring (db, server_id, address, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNStaleServer", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNStaleServer"} < 300
+              )
+            )
           for: 5m
           labels:
             severity: warning
@@ -77,11 +93,15 @@ spec:
 
         - alert: OVNMemberDown
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_down
-              or (last_over_time(cozystack_ovn_member_down[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_down) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_down[3m])) == 1
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNMemberDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberDown"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -94,11 +114,15 @@ spec:
 
         - alert: OVNMemberUnreachable
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_unreachable
-              or (last_over_time(cozystack_ovn_member_unreachable[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_unreachable) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_unreachable[3m])) == 1
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNMemberUnreachable", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberUnreachable"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -111,11 +135,15 @@ spec:
 
         - alert: OVNMemberNotInCluster
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_not_in_cluster
-              or (last_over_time(cozystack_ovn_member_not_in_cluster[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_not_in_cluster) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_not_in_cluster[3m])) == 1
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNMemberNotInCluster", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberNotInCluster"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -128,11 +156,15 @@ spec:
 
         - alert: OVNMemberDisconnected
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_disconnected
-              or (last_over_time(cozystack_ovn_member_disconnected[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_disconnected) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_disconnected[3m])) == 1
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNMemberDisconnected", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberDisconnected"} < 300
+              )
+            )
           for: 5m
           labels:
             severity: warning
@@ -145,11 +177,15 @@ spec:
 
         - alert: OVNLinkDown
           expr: |
-            min without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_link_up
-              or (last_over_time(cozystack_ovn_link_up[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 0
+            min without (instance, pod, node, pod_template_hash) (cozystack_ovn_link_up) == 0
+            or (
+              min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_link_up[3m])) == 0
+              unless ignoring (db, member, peer, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNLinkDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNLinkDown"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -162,11 +198,15 @@ spec:
 
         - alert: OVNViewsDiverge
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_divergence{aspect!="cluster_id"}
-              or (last_over_time(cozystack_ovn_divergence{aspect!="cluster_id"}[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) > 0
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_divergence{aspect!="cluster_id"}) > 0
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_divergence{aspect!="cluster_id"}[3m])) > 0
+              unless ignoring (db, aspect, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNViewsDiverge", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNViewsDiverge"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -179,11 +219,15 @@ spec:
 
         - alert: OVNFollowerLagging
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_lag_entries
-              or (last_over_time(cozystack_ovn_member_lag_entries[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) > 1000
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_lag_entries) > 1000
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_lag_entries[3m])) > 1000
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNFollowerLagging", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNFollowerLagging"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -196,11 +240,15 @@ spec:
 
         - alert: OVNLeaderLabelWrong
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_ovn_member_leader_label_wrong
-              or (last_over_time(cozystack_ovn_member_leader_label_wrong[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="ovn"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_leader_label_wrong) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_leader_label_wrong[3m])) == 1
+              unless ignoring (db, member, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="OVNLeaderLabelWrong", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNLeaderLabelWrong"} < 300
+              )
+            )
           for: 5m
           labels:
             severity: warning

@@ -1,4 +1,4 @@
-# docs/alerts.md explains the shape that these expressions share.
+# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,11 +9,15 @@ spec:
       rules:
         - alert: AppsAPIBroken
           expr: |
-            min without (instance, pod, node, pod_template_hash) (
-              cozystack_apps_api_probe_success
-              or (last_over_time(cozystack_apps_api_probe_success[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="platform"} == 1)
-            ) == 0
+            min without (instance, pod, node, pod_template_hash) (cozystack_apps_api_probe_success) == 0
+            or (
+              min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_apps_api_probe_success[3m])) == 0
+              unless ignoring (probe, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="AppsAPIBroken", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="AppsAPIBroken"} < 600
+              )
+            )
           for: 10m
           labels:
             severity: warning
@@ -26,11 +30,15 @@ spec:
 
         - alert: WorkloadNotOperational
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_workload_not_operational
-              or (last_over_time(cozystack_workload_not_operational[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="platform"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_workload_not_operational) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_workload_not_operational[3m])) == 1
+              unless ignoring (workload_namespace, workload, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="WorkloadNotOperational", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="WorkloadNotOperational"} < 1200
+              )
+            )
           for: 20m
           labels:
             severity: warning
@@ -43,11 +51,15 @@ spec:
 
         - alert: CozystackObjectMisplaced
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_object_misplaced
-              or (last_over_time(cozystack_object_misplaced[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="platform"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_object_misplaced) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_object_misplaced[3m])) == 1
+              unless ignoring (object_namespace, object, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="CozystackObjectMisplaced", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="CozystackObjectMisplaced"} < 900
+              )
+            )
           for: 15m
           labels:
             severity: warning
@@ -60,12 +72,16 @@ spec:
 
         - alert: ComponentVersionSkew
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_component_version_skew
-              or (last_over_time(cozystack_component_version_skew[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="platform"} == 1)
-            ) == 1
-          for: 60m
+            max without (instance, pod, node, pod_template_hash) (cozystack_component_version_skew) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_component_version_skew[3m])) == 1
+              unless ignoring (component, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="ComponentVersionSkew", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="ComponentVersionSkew"} < 3600
+              )
+            )
+          for: 1h
           labels:
             severity: informational
             service: cozystack-exporter

@@ -1,4 +1,4 @@
-# docs/alerts.md explains the shape that these expressions share.
+# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -9,11 +9,15 @@ spec:
       rules:
         - alert: TenantValuesSourceMissing
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_tenant_hash_state{state="source_missing"}
-              or (last_over_time(cozystack_tenant_hash_state{state="source_missing"}[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="tenants"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_tenant_hash_state{state="source_missing"}) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_tenant_hash_state{state="source_missing"}[3m])) == 1
+              unless ignoring (tenant_namespace, check, state, reason, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="tenants"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="TenantValuesSourceMissing", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="TenantValuesSourceMissing"} < 900
+              )
+            )
           for: 15m
           labels:
             severity: warning
@@ -26,11 +30,15 @@ spec:
 
         - alert: TenantHashDrift
           expr: |
-            max without (instance, pod, node, pod_template_hash) (
-              cozystack_tenant_hash_drift
-              or (last_over_time(cozystack_tenant_hash_drift[3m])
-                  unless on (job, instance) cozystack_exporter_collector_success{collector="tenants"} == 1)
-            ) == 1
+            max without (instance, pod, node, pod_template_hash) (cozystack_tenant_hash_drift) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_tenant_hash_drift[3m])) == 1
+              unless ignoring (tenant_namespace, check, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="tenants"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="TenantHashDrift", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="TenantHashDrift"} < 1500
+              )
+            )
           for: 25m
           labels:
             severity: warning

@@ -6,20 +6,24 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/ui/report"
 )
 
 func setOf(rounds map[string]func(context.Context) (*outcome, error)) *Set {
 	s := &Set{}
 	for name, round := range rounds {
-		s.runners = append(s.runners, newRunner(name, schedule{time.Second, round}, slog.New(slog.DiscardHandler)))
+		s.runners = append(s.runners, newRunner(name, schedule{interval: time.Second, round: round}, slog.New(slog.DiscardHandler)))
 	}
 	return s
 }
@@ -37,10 +41,13 @@ func TestEveryMetricPassesPromlintAndLeavesTheScrapersLabelsAlone(t *testing.T) 
 	for _, d := range definitions() {
 		d.declare(&c)
 	}
-	all := &outcome{}
+	all := &outcome{metrics: func(s *samples) {
+		for _, m := range c.metrics {
+			s.add(m, 1, m.labels...)
+			s.add(m, 2, m.labels...) // a repeat must not fail the scrape
+		}
+	}}
 	for _, m := range c.metrics {
-		all.add(m, 1, m.labels...)
-		all.add(m, 2, m.labels...) // a repeat must not fail the scrape
 		for _, reserved := range []string{"cluster", "tenant", "namespace", "pod", "service", "instance", "job"} {
 			if slices.Contains(m.labels, reserved) {
 				t.Errorf("%s has the label %s", m.name, reserved)
@@ -70,8 +77,8 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 		} {
 			first := true
 			rounds[name] = func(context.Context) (*outcome, error) {
-				o := &outcome{}
-				if o.add(gauge, 1, name); first {
+				o := &outcome{metrics: func(s *samples) { s.add(gauge, 1, name) }}
+				if first {
 					first = false
 					return o, nil
 				}
@@ -93,6 +100,63 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 			if !strings.Contains(text, fmt.Sprintf("success{collector=%q} %d", name, success)) || strings.Contains(text, `gauge{from="`+name) != (name == "works") {
 				t.Errorf("%s:\n%s", name, text)
 			}
+		}
+	})
+}
+
+func TestEachCheckHasTheGaugeAndLabelsThatTheCatalogueSays(t *testing.T) {
+	var c catalog
+	for _, d := range definitions() {
+		d.declare(&c)
+	}
+	newSharedMetrics(&c)
+	for _, d := range check.Catalogue() {
+		name, _, _ := strings.Cut(d.Gauge, "{")
+		if d.Gauge != "" && !slices.ContainsFunc(c.metrics, func(m *metric) bool { return m.name == name && strings.Join(m.labels, " ") == d.Labels }) {
+			t.Errorf("%s: there is no gauge %s with the labels %s", d.Name, name, d.Labels)
+		}
+	}
+}
+
+func TestNoControlCharacterReachesAScrape(t *testing.T) {
+	gauge := (&catalog{}).gauge("gauge", "name", "A gauge.")
+	o := &outcome{metrics: func(s *samples) { s.add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20)) }}
+	if text := string(o.text()); len(text) > 200 || strings.ContainsAny(text, "\x1b\x00") || !utf8.ValidString(text) {
+		t.Errorf("%.300q", text)
+	}
+}
+
+func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		found := func(member string) *outcome {
+			return &outcome{findings: []check.Finding{check.New(check.OVNMemberDown, check.Labels{"member": member}, "")}}
+		}
+		script := []any{found("a"), errors.New("refused"), errors.New("refused"), errors.New("forbidden"), found("a"), found("b")}
+		var logged strings.Builder
+		next := 0
+		s := &Set{runners: []*runner{newRunner("ovn", schedule{interval: time.Second, round: func(context.Context) (*outcome, error) {
+			step := script[min(next, len(script)-1)]
+			next++
+			o, _ := step.(*outcome)
+			err, _ := step.(error)
+			return o, err
+		}}, slog.New(slog.NewTextHandler(&logged, nil)))}}
+		began := time.Now()
+		go s.Run(t.Context())
+		time.Sleep(4500 * time.Millisecond)
+		if since := s.Current(false).Findings[0].Since; !since.Equal(began) {
+			t.Errorf("since %s, want %s", since, began)
+		}
+		time.Sleep(time.Second)
+		const want = "[found OVNMemberDown member=a the ovn collector is failed the ovn collector is ok found OVNMemberDown member=b cleared OVNMemberDown member=a]"
+		if got := fmt.Sprint(s.Current(false).Changes); got != want || strings.Count(logged.String(), "collector failed") != 2 {
+			t.Errorf("%s\n%s", got, &logged)
+		}
+		for i := range 2 * maxChanges {
+			s.journal.add(report.Change{Collector: strconv.Itoa(i)})
+		}
+		if recent := s.journal.recent(); len(recent) != maxChanges || recent[0].Collector != strconv.Itoa(maxChanges) {
+			t.Errorf("%d changes, from %v", len(recent), recent[0])
 		}
 	})
 }

@@ -4,14 +4,19 @@ package collector
 
 import (
 	"context"
+	"sync"
 	"time"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/table"
+	"cozystack-exporter/internal/ui/report"
+
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn"
 )
 
-// watchInterval is how often the collectors that read watches look for a change.
+// watchInterval is how often the collectors that read watches look without a
+// change to wake them: time alone can turn work in progress into a finding.
 const watchInterval = 3 * time.Second
 
 // Config holds the settings of all collectors.
@@ -24,6 +29,10 @@ type Config struct {
 	NodeGroupsVersion int
 	// KubectlFlags are added to the commands of remedies.
 	KubectlFlags []string
+	// Named are the enabled collectors that were asked for by name.
+	Named []string
+	// Policy says which findings are accepted, and which change the exit status.
+	Policy report.Policy
 }
 
 // definition is a collector. To add one, write its file and list it in definitions.
@@ -38,16 +47,26 @@ type starter func(context.Context, *kube.Hub, Config) schedule
 // schedule is a collector ready to run.
 type schedule struct {
 	interval time.Duration
-	round    func(context.Context) (*outcome, error)
+	// woken is true if a change in any watch starts a round too.
+	woken bool
+	round func(context.Context) (*outcome, error)
 }
 
-// outcome is a verdict, presented.
+// outcome is a verdict, presented. Its metrics and tables are made when they are
+// first asked for, so that a change costs nothing that nobody looks at.
 type outcome struct {
-	samples
-	findings  []finding.Finding
-	summary   string
-	notes     []string
-	databases []ovn.Database
+	findings   []check.Finding
+	summary    string
+	notes      []string
+	notJudged  int
+	inProgress map[string]int
+	metrics    func(*samples)
+	// describe adds what else the domain has for the report, and tables its lists.
+	describe func(*report.Report)
+	tables   func() []*table.Table
+
+	encoding sync.Once
+	encoded  []byte
 }
 
 func definitions() []definition {
@@ -69,6 +88,13 @@ func Names() []string {
 	return names
 }
 
+// onChange is every, for a source that reads only watches.
+func onChange[V any](read func(context.Context) (*V, error), present func(*V) *outcome) schedule {
+	s := every(watchInterval, read, present)
+	s.woken = true
+	return s
+}
+
 // every joins a source to its presenter. An unchanged verdict is not presented again.
 func every[V any](interval time.Duration, read func(context.Context) (*V, error), present func(*V) *outcome) schedule {
 	var last *V
@@ -80,7 +106,6 @@ func every[V any](interval time.Duration, read func(context.Context) (*V, error)
 		}
 		if verdict != last {
 			last, presented = verdict, present(verdict)
-			presented.seen = nil
 		}
 		return presented, nil
 	}}

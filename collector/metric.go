@@ -1,19 +1,25 @@
 package collector
 
 import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 )
 
 // metric is the one declaration of a metric; the reference page is made from it.
 type metric struct {
 	name, help string
 	labels     []string
-	valueType  prometheus.ValueType
-	desc       *prometheus.Desc
+	kind       dto.MetricType
+	// order has the positions of the labels, sorted by name as the client library would.
+	order []int
 }
 
 // catalog collects the declarations of one collector.
@@ -21,39 +27,51 @@ type catalog struct{ metrics []*metric }
 
 // gauge declares a metric. labels is a list of names with spaces between.
 func (c *catalog) gauge(name, labels, help string) *metric {
-	m := &metric{name: name, help: help, labels: strings.Fields(labels), valueType: prometheus.GaugeValue}
-	m.desc = prometheus.NewDesc(name, help, m.labels, nil)
+	m := &metric{name: name, help: help, labels: strings.Fields(labels), kind: dto.MetricType_GAUGE}
+	for _, label := range slices.Sorted(slices.Values(m.labels)) {
+		m.order = append(m.order, slices.Index(m.labels, label))
+	}
 	c.metrics = append(c.metrics, m)
 	return m
 }
 
 func (c *catalog) counter(name, labels, help string) *metric {
 	m := c.gauge(name, labels, help)
-	m.valueType = prometheus.CounterValue
+	m.kind = dto.MetricType_COUNTER
 	return m
 }
 
-// samples are the series of one round. A repeated series would fail the whole
-// scrape, and names from the cluster must not be able to cause that, so the first one wins.
-type samples struct {
-	series []prometheus.Metric
-	seen   map[string]bool
+// mirrors are gauges that are 1 for each finding of a check, under the finding's own labels.
+type mirrors map[check.Name]*metric
+
+// mirrors declares such gauges, given their help. The catalogue has their names and labels.
+func (c *catalog) mirrors(help map[check.Name]string) mirrors {
+	all := mirrors{}
+	for _, d := range check.Catalogue() {
+		if text, wanted := help[d.Name]; wanted {
+			all[d.Name] = c.gauge(d.Gauge, d.Labels, text)
+		}
+	}
+	return all
+}
+
+// samples are the series of some metrics.
+type samples struct{ byMetric map[*metric][]sample }
+
+type sample struct {
+	labels []string
+	value  float64
 }
 
 func (s *samples) add(m *metric, value float64, labels ...string) {
-	valid := make([]string, len(labels))
-	for i, label := range labels {
-		valid[i] = strings.ToValidUTF8(label, "\uFFFD")
+	if s.byMetric == nil {
+		s.byMetric = map[*metric][]sample{}
 	}
-	identity := m.name + "\xff" + strings.Join(valid, "\xff")
-	if s.seen[identity] {
-		return
+	clean := make([]string, len(labels))
+	for i, position := range m.order {
+		clean[i] = check.Label(labels[position])
 	}
-	if s.seen == nil {
-		s.seen = map[string]bool{}
-	}
-	s.seen[identity] = true
-	s.series = append(s.series, prometheus.MustNewConstMetric(m.desc, m.valueType, value, valid...))
+	s.byMetric[m] = append(s.byMetric[m], sample{clean, value})
 }
 
 func (s *samples) flag(m *metric, holds bool, labels ...string) {
@@ -77,8 +95,7 @@ func addIfKnown[N int | uint64](s *samples, m *metric, value *N, labels ...strin
 	}
 }
 
-// mirror adds a 1 for each finding that has a metric, under the finding's own labels.
-func (s *samples) mirror(findings []finding.Finding, metrics map[finding.Check]*metric) {
+func (s *samples) mirror(findings []check.Finding, metrics mirrors) {
 	for _, f := range findings {
 		if m := metrics[f.Check]; m != nil {
 			labels := make([]string, len(m.labels))
@@ -88,4 +105,33 @@ func (s *samples) mirror(findings []finding.Finding, metrics map[finding.Check]*
 			s.add(m, 1, labels...)
 		}
 	}
+}
+
+// write encodes the series in Prometheus's text format.
+func (s *samples) write(out io.Writer) error {
+	for _, m := range slices.SortedFunc(maps.Keys(s.byMetric), func(a, b *metric) int { return cmp.Compare(a.name, b.name) }) {
+		if _, err := expfmt.MetricFamilyToText(out, m.family(s.byMetric[m])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// family keeps the first of repeated series. A repeat would fail the whole
+// scrape, and names from the cluster must not be able to cause that.
+func (m *metric) family(all []sample) *dto.MetricFamily {
+	slices.SortStableFunc(all, func(a, b sample) int { return slices.Compare(a.labels, b.labels) })
+	all = slices.CompactFunc(all, func(a, b sample) bool { return slices.Equal(a.labels, b.labels) })
+	family := &dto.MetricFamily{Name: &m.name, Help: &m.help, Type: &m.kind}
+	for i := range all {
+		series := &dto.Metric{Gauge: &dto.Gauge{Value: &all[i].value}, Label: make([]*dto.LabelPair, len(m.order))}
+		if m.kind == dto.MetricType_COUNTER {
+			series.Gauge, series.Counter = nil, &dto.Counter{Value: &all[i].value}
+		}
+		for j, position := range m.order {
+			series.Label[j] = &dto.LabelPair{Name: &m.labels[position], Value: &all[i].labels[j]}
+		}
+		family.Metric = append(family.Metric, series)
+	}
+	return family
 }

@@ -26,27 +26,29 @@ func declareMigration(c *catalog) starter {
 
 	present := func(v *migration.Verdict) *outcome {
 		o := &outcome{findings: v.Findings, notes: v.Notes, summary: summarizeMigration(v)}
-		for _, g := range v.NodeGroups {
-			o.add(state, 1, g.Namespace, g.Cluster, g.Name, g.State, g.Reason)
-			o.flagIfKnown(unadopted, g.Unadopted(), g.Namespace, g.Cluster, g.Name)
-			if g.Unadopted() != nil {
-				o.flag(atRisk, g.AtRisk, g.Namespace, g.Cluster, g.Name)
+		o.metrics = func(s *samples) {
+			for _, g := range v.NodeGroups {
+				s.add(state, 1, g.Namespace, g.Cluster, g.Name, g.State, g.Reason)
+				s.flagIfKnown(unadopted, g.Unadopted(), g.Namespace, g.Cluster, g.Name)
+				if g.Unadopted() != nil {
+					s.flag(atRisk, g.AtRisk, g.Namespace, g.Cluster, g.Name)
+				}
+				s.flag(ahead, g.VersionAhead, g.Namespace, g.Cluster, g.Name)
 			}
-			o.flag(ahead, g.VersionAhead, g.Namespace, g.Cluster, g.Name)
+			for _, i := range v.Ingresses {
+				s.flag(ingress, i.WithoutNodeGroup, i.Namespace, i.Cluster)
+			}
+			for _, db := range v.Databases {
+				s.flag(database, db.AtRisk, db.Namespace)
+			}
+			addIfKnown(s, stamp, v.Stamp)
+			addIfKnown(s, target, v.Target)
+			s.flag(stuck, v.Stuck)
 		}
-		for _, i := range v.Ingresses {
-			o.flag(ingress, i.WithoutNodeGroup, i.Namespace, i.Cluster)
-		}
-		for _, db := range v.Databases {
-			o.flag(database, db.AtRisk, db.Namespace)
-		}
-		addIfKnown(&o.samples, stamp, v.Stamp)
-		addIfKnown(&o.samples, target, v.Target)
-		o.flag(stuck, v.Stuck)
 		return o
 	}
 	return func(_ context.Context, hub *kube.Hub, config Config) schedule {
-		return every(watchInterval, migration.NewSource(hub, config.NodeGroupsVersion).Read, present)
+		return onChange(migration.NewSource(hub, config.NodeGroupsVersion).Read, present)
 	}
 }
 

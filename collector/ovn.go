@@ -7,8 +7,9 @@ import (
 	"log/slog"
 	"time"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/ui/report"
 	"cozystack-exporter/ovn"
 )
 
@@ -16,7 +17,7 @@ type ovnMetrics struct {
 	leaders, quorum, tolerance, splitBrain, standalone, divergence, leaderChanges, stale, link *metric
 	up, info, view, status, namedLeader, isLeader, term, commit, lag                           *metric
 	logEntries, timer, lastMessage, storage                                                    *metric
-	checks                                                                                     map[finding.Check]*metric
+	checks                                                                                     map[check.Name]*metric
 }
 
 func newOVNMetrics(c *catalog) ovnMetrics {
@@ -46,12 +47,12 @@ func newOVNMetrics(c *catalog) ovnMetrics {
 		lastMessage: c.gauge(p+"member_last_message_age_seconds", member+" server_id", "Time since the member heard from the server; only between a leader and a follower."),
 		storage:     c.gauge(p+"member_storage_ok", member, "0 if the storage status is not ok or the Raft status is failed. A good status is read again after 20 s."),
 
-		checks: map[finding.Check]*metric{
-			finding.OVNMemberDown:         c.gauge(p+"member_down", member, "1 if the member has no running pod, or its database refuses or times out."),
-			finding.OVNMemberUnreachable:  c.gauge(p+"member_unreachable", member, "1 if exec failed, so that the member's state is unknown."),
-			finding.OVNMemberNotInCluster: c.gauge(p+"member_not_in_cluster", member, "1 if the member is joining, being added, leaving, has left or was kicked."),
-			finding.OVNMemberDisconnected: c.gauge(p+"member_disconnected", member, "1 if a running member knows no leader, or the leader does not hear it."),
-			finding.OVNLeaderLabelWrong:   c.gauge(p+"member_leader_label_wrong", member, "1 if the pod's leader label disagrees with the real leader."),
+		checks: map[check.Name]*metric{
+			check.OVNMemberDown:         c.gauge(p+"member_down", member, "1 if the member has no running pod, or its database refuses or times out."),
+			check.OVNMemberUnreachable:  c.gauge(p+"member_unreachable", member, "1 if exec failed, so that the member's state is unknown."),
+			check.OVNMemberNotInCluster: c.gauge(p+"member_not_in_cluster", member, "1 if the member is joining, being added, leaving, has left or was kicked."),
+			check.OVNMemberDisconnected: c.gauge(p+"member_disconnected", member, "1 if a running member knows no leader, or the leader does not hear it."),
+			check.OVNLeaderLabelWrong:   c.gauge(p+"member_leader_label_wrong", member, "1 if the pod's leader label disagrees with the real leader."),
 		},
 	}
 }
@@ -70,18 +71,24 @@ func FromFiles(paths []string, stdin io.Reader, log *slog.Logger) *Set {
 }
 
 func (m ovnMetrics) present(v *ovn.Verdict) *outcome {
-	o := &outcome{findings: v.Findings, notes: v.Notes, databases: v.Databases}
 	views, members := 0, 0
 	for _, db := range v.Databases {
-		m.presentDatabase(&o.samples, db)
 		for _, member := range db.Members {
-			m.presentMember(&o.samples, db.Name, member)
 			if members++; member.Up() {
 				views++
 			}
 		}
 	}
-	o.summary = fmt.Sprintf("%d of %d database servers gave their status", views, members)
+	o := &outcome{findings: v.Findings, notes: v.Notes, summary: fmt.Sprintf("%d of %d database servers gave their status", views, members)}
+	o.describe = func(r *report.Report) { r.OVN, r.Databases = v.Databases, v.Tables() }
+	o.metrics = func(s *samples) {
+		for _, db := range v.Databases {
+			m.presentDatabase(s, db)
+			for _, member := range db.Members {
+				m.presentMember(s, db.Name, member)
+			}
+		}
+	}
 	return o
 }
 

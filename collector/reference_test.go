@@ -19,7 +19,7 @@ A collector that is absent or has failed exports none of its metrics, and a valu
 func (c *catalog) table(heading string) string {
 	table := "\n## " + heading + "\n\n| metric | type | labels | meaning |\n|---|---|---|---|\n"
 	for _, m := range c.metrics {
-		kind := strings.ToLower(m.valueType.ToDTO().String())
+		kind := strings.ToLower(m.kind.String())
 		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", m.name, kind, strings.Join(m.labels, ", "), m.help)
 	}
 	return table
@@ -33,6 +33,6 @@ func TestTheMetricsPageIsCurrent(t *testing.T) {
 		page += c.table(d.name)
 	}
 	var self catalog
-	newSelfMetrics(&self)
-	golden.Check(t, "../docs/metrics.md", page+self.table("The exporter itself"))
+	newSharedMetrics(&self)
+	golden.Check(t, "../docs/metrics.md", page+self.table("All collectors"))
 }

@@ -3,18 +3,20 @@ package collector
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
-	"cozystack-exporter/internal/finding"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/report"
+	"cozystack-exporter/internal/ui/report"
 )
 
-// roundTimeout bounds a round, the first list of a large cluster included.
-const roundTimeout = 75 * time.Second
+const (
+	// roundTimeout bounds a round. A first list that takes longer goes on, and a later round finds it.
+	roundTimeout = 75 * time.Second
+	// gatherTime is the least pause between a change and the round that it starts.
+	gatherTime = 50 * time.Millisecond
+)
 
 var errNotTried = errors.New("its first round has not ended yet")
 
@@ -36,6 +38,8 @@ type round struct {
 	ended       time.Time
 	duration    time.Duration
 	lastSuccess time.Time
+	// since is when each finding was first seen, by its identity.
+	since map[string]time.Time
 }
 
 func newRunner(name string, s schedule, log *slog.Logger) *runner {
@@ -53,48 +57,53 @@ func (r round) state() string {
 	}
 }
 
-func (r *runner) loop(ctx context.Context) {
+// loop runs rounds until ctx ends. changed returns a channel that the next change closes.
+func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, j *journal) {
 	ticker := time.NewTicker(r.interval)
 	defer ticker.Stop()
 	for {
-		if previous, next := r.runOnce(ctx); ctx.Err() == nil {
-			r.logChange(previous, next)
+		var wake <-chan struct{}
+		if r.woken {
+			wake = changed()
 		}
+		next := r.run(ctx)
+		if ctx.Err() != nil {
+			return // the round failed only because it was cut short
+		}
+		r.keep(j.record(r.name, r.log, next))
 		select {
 		case <-ticker.C:
+		case <-wake:
+			// Changes gather meanwhile, so that a storm of them keeps a collector busy for a tenth of the time.
+			kube.Sleep(ctx, min(max(gatherTime, 9*next.duration), r.interval))
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (r *runner) runOnce(ctx context.Context) (previous, next round) {
+func (r *runner) run(ctx context.Context) (next round) {
+	ctx, cancel := context.WithTimeoutCause(ctx, roundTimeout, errors.New("the round ran out of time"))
+	defer cancel()
 	started := r.now()
-	next.outcome, next.err = r.guardedRound(ctx)
+	next.err = kube.Recovering(func() (err error) {
+		next.outcome, err = r.round(ctx)
+		return err
+	})
 	next.ended = r.now()
-	next.duration = next.ended.Sub(started)
-	if next.err != nil {
+	if next.duration = next.ended.Sub(started); next.err != nil {
 		next.outcome = &outcome{}
 	}
+	return next
+}
+
+func (r *runner) keep(next round) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if next.lastSuccess = r.last.lastSuccess; next.state() != report.Failed {
 		next.lastSuccess = next.ended
 	}
-	previous, r.last = r.last, next
-	return previous, next
-}
-
-// guardedRound keeps a bug in one collector from taking down the others.
-func (r *runner) guardedRound(ctx context.Context) (result *outcome, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	ctx, cancel := context.WithTimeoutCause(ctx, roundTimeout, errors.New("the round ran out of time"))
-	defer cancel()
-	return r.round(ctx)
+	r.last = next
 }
 
 // current is the last round, or a failure if that is too old to vouch for.
@@ -106,34 +115,4 @@ func (r *runner) current() round {
 		last.outcome, last.err = &outcome{}, errors.New("its round is overdue")
 	}
 	return last
-}
-
-func (r *runner) logChange(previous, next round) {
-	r.log.Debug("round ended", "state", next.state(), "findings", len(next.findings), "duration", next.duration)
-	switch {
-	case !previous.ended.IsZero() && previous.state() == next.state():
-	case next.state() == report.Failed:
-		r.log.Error("collector failed", "err", next.err)
-	case next.state() == report.Absent:
-		r.log.Info("collector has nothing to watch", "reason", next.err)
-	default:
-		r.log.Info("collector is working")
-	}
-	if next.err == nil && next.outcome != previous.outcome {
-		r.logFindings("found", next.findings, previous.findings)
-		r.logFindings("cleared", previous.findings, next.findings)
-	}
-}
-
-// logFindings logs those of findings that are not among known.
-func (r *runner) logFindings(message string, findings, known []finding.Finding) {
-	isKnown := map[string]bool{}
-	for _, f := range known {
-		isKnown[f.Identity()] = true
-	}
-	for _, f := range findings {
-		if !isKnown[f.Identity()] {
-			r.log.Info(message, "check", string(f.Check), "labels", finding.Printable(f.Labels.String()))
-		}
-	}
 }

@@ -3,27 +3,30 @@ package collector
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors/version"
-
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/report"
+	released "cozystack-exporter/internal/report"
+	"cozystack-exporter/internal/table"
+	"cozystack-exporter/internal/ui/report"
+	"cozystack-exporter/ovn"
 )
 
 // Set is the enabled collectors.
 type Set struct {
-	runners      []*runner
-	kubectlFlags []string
+	runners []*runner
+	config  Config
+	hub     *kube.Hub
+	journal journal
 }
 
 // New sets up the enabled collectors. What they open is closed when ctx ends.
 func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *Set {
-	s := &Set{kubectlFlags: config.KubectlFlags}
+	s := &Set{config: config, hub: hub}
 	for _, d := range definitions() {
 		if slices.Contains(config.Enabled, d.name) {
 			start := d.declare(&catalog{})
@@ -34,10 +37,13 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 }
 
 // Run runs each collector on its own schedule until ctx ends.
-func (s *Set) Run(ctx context.Context) { s.each(func(r *runner) { r.loop(ctx) }) }
+func (s *Set) Run(ctx context.Context) {
+	s.journal.known = map[string]*knowledge{}
+	s.each(func(r *runner) { r.loop(ctx, s.hub.Changed, &s.journal) })
+}
 
 // RunOnce runs one round of each collector.
-func (s *Set) RunOnce(ctx context.Context) { s.each(func(r *runner) { r.runOnce(ctx) }) }
+func (s *Set) RunOnce(ctx context.Context) { s.each(func(r *runner) { r.keep(r.run(ctx)) }) }
 
 func (s *Set) each(run func(*runner)) {
 	var running sync.WaitGroup
@@ -58,39 +64,47 @@ func (s *Set) Waiting() []string {
 	return names
 }
 
-// Report returns what the collectors know now.
-func (s *Set) Report() *report.Report {
+// Current returns what the collectors know now. The tables list all that is
+// watched, and so cost time in a large cluster.
+func (s *Set) Current(withTables bool) *report.Report {
 	now := time.Now()
-	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}}
+	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}, Changes: s.journal.recent()}
 	for _, r := range s.runners {
 		last := r.current()
-		result.Collectors[r.name] = last.describe(now)
-		result.OVN = append(result.OVN, last.databases...)
+		result.Collectors[r.name] = last.standing(now)
 		for _, f := range last.findings {
-			result.Findings = append(result.Findings, f.WithKubectlFlags(s.kubectlFlags))
+			f.Since = last.since[f.Identity()]
+			result.Findings = append(result.Findings, check.WithKubectlFlags(f, s.config.KubectlFlags))
+		}
+		if last.describe != nil {
+			last.describe(result)
+		}
+		if withTables && last.tables != nil {
+			result.Tables = append(result.Tables, slices.DeleteFunc(last.tables(), func(t *table.Table) bool { return len(t.Rows) == 0 })...)
 		}
 	}
-	result.Finish()
+	result.Finish(s.config.Policy, now)
 	return result
 }
 
-func (r round) describe(now time.Time) report.Collector {
-	c := report.Collector{State: r.state(), Summary: r.summary}
+// Report is Current, with the OVN databases under their own type.
+func (s *Set) Report() *released.Report {
+	current := s.Current(true)
+	databases, _ := current.OVN.([]ovn.Database)
+	return &released.Report{Report: *current, OVN: databases}
+}
+
+func (r round) standing(now time.Time) report.Collector {
+	c := report.Collector{State: r.state(), Summary: r.summary, NotJudged: r.notJudged, Unchecked: kube.IsUnchecked(r.err), InProgress: maps.Clone(r.inProgress)}
+	maps.DeleteFunc(c.InProgress, func(_ string, count int) bool { return count == 0 })
 	if r.err != nil {
-		c.Error = finding.Printable(r.err.Error())
+		c.Error = check.Sentence(r.err.Error())
 	}
 	if !r.ended.IsZero() {
 		c.AgeSeconds = now.Sub(r.ended).Round(time.Millisecond).Seconds()
 	}
 	for _, note := range r.notes {
-		c.Notes = append(c.Notes, finding.Printable(note))
+		c.Notes = append(c.Notes, check.Sentence(note))
 	}
 	return c
-}
-
-// registry returns the exporter's metrics, without those of the Go runtime.
-func (s *Set) registry() *prometheus.Registry {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(version.NewCollector("cozystack_exporter"), exposition{s, newSelfMetrics(&catalog{})})
-	return registry
 }

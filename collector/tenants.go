@@ -15,14 +15,16 @@ func declareTenants(c *catalog) starter {
 
 	present := func(v *tenants.Verdict) *outcome {
 		o := &outcome{findings: v.Findings, notes: v.Notes, summary: fmt.Sprintf("tenants: %d", v.Tenants)}
-		o.add(count, float64(v.Tenants))
-		for _, s := range v.States {
-			o.add(state, 1, s.Namespace, s.Check, s.State, s.Reason)
-			o.flagIfKnown(drift, s.Drifted(), s.Namespace, s.Check)
+		o.metrics = func(out *samples) {
+			out.add(count, float64(v.Tenants))
+			for _, s := range v.States {
+				out.add(state, 1, s.Namespace, s.Check, s.State, s.Reason)
+				out.flagIfKnown(drift, s.Drifted(), s.Namespace, s.Check)
+			}
 		}
 		return o
 	}
 	return func(_ context.Context, hub *kube.Hub, _ Config) schedule {
-		return every(watchInterval, tenants.NewSource(hub).Read, present)
+		return onChange(tenants.NewSource(hub).Read, present)
 	}
 }

@@ -5,38 +5,38 @@ import (
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 )
 
 const keepAnnotation = "helm.sh/resource-policy=keep"
 
 // explain returns the finding that a pool's state amounts to, if any.
-func (r rules) explain(p *pool, result NodeGroup) (finding.Finding, bool) {
+func (r rules) explain(p *pool, result NodeGroup) (check.Finding, bool) {
 	subject := fmt.Sprintf("Pool %s of cluster %s", p.name, p.cluster.key)
 	labels := result.labels()
 	if result.AtRisk {
 		detail := fmt.Sprintf("%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject, p.objects[0].name)
-		return finding.New(finding.NodeGroupAtRisk, labels, detail, p.pin()...), true
+		return check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...), true
 	}
 	labels["reason"] = result.Reason
 	if result.State == stateWillSkip {
 		cause, change := p.skipAdvice(result.Reason)
-		return finding.New(finding.NodeGroupWillBeSkipped, labels, subject+" will not be adopted by the migration: "+cause+".", change...), true
+		return check.New(check.NodeGroupWillBeSkipped, labels, subject+" will not be adopted by the migration: "+cause+".", change...), true
 	}
 	labels["state"] = result.State
 	cause, remedy := r.unadoptedAdvice(p, result)
-	return finding.New(finding.NodeGroupUnadopted, labels, subject+" "+cause+".", remedy...), cause != ""
+	return check.New(check.NodeGroupUnadopted, labels, subject+" "+cause+".", remedy...), cause != ""
 }
 
-func (r rules) unadoptedAdvice(p *pool, result NodeGroup) (cause string, remedy []finding.Step) {
+func (r rules) unadoptedAdvice(p *pool, result NodeGroup) (cause string, remedy []check.Step) {
 	switch result.State {
 	case stateNameCollision:
 		return "cannot be adopted: " + r.collision(p), p.replace("a name that nothing else leads to", r.done)
 	case stateAtRisk:
-		return "has objects that its release does not own and that are not marked keep: " + finding.List(objectNames(p.unprotected())), p.pin()
+		return "has objects that its release does not own and that are not marked keep: " + check.List(objectNames(p.unprotected())), p.pin()
 	case statePartial:
-		return fmt.Sprintf("has the release %s, which does not own %s", p.childName, finding.List(objectNames(p.notHandedOver()))), p.handOver()
+		return fmt.Sprintf("has the release %s, which does not own %s", p.childName, check.List(objectNames(p.notHandedOver()))), p.handOver()
 	case stateOrphaned:
 		return fmt.Sprintf("belongs to the release %s, which does not exist, so nothing manages its workers", p.childName), p.recreate()
 	case stateSkipped:
@@ -55,7 +55,7 @@ func (r rules) unadoptedAdvice(p *pool, result NodeGroup) (cause string, remedy 
 }
 
 // skipAdvice says why the migration skips a pool, and what to change before it runs.
-func (p *pool) skipAdvice(reason string) (cause string, change []finding.Step) {
+func (p *pool) skipAdvice(reason string) (cause string, change []check.Step) {
 	field := "spec.values.nodeGroups." + p.name
 	switch reason {
 	case reasonNotObject:
@@ -73,8 +73,8 @@ func (p *pool) skipAdvice(reason string) (cause string, change []finding.Step) {
 	case reasonNonScalarField:
 		return field + " has a list or map where a single value belongs", p.edit("Give single values to " + strings.Join(scalarFields(), ", ") + ":")
 	case reasonForeignOwner:
-		return fmt.Sprintf("%s belongs to the release %.80s", p.objects[0].name, p.deployment.owner), []finding.Step{
-			finding.Advice("If that release no longer renders it, give it back to the cluster:"),
+		return fmt.Sprintf("%s belongs to the release %.80s", p.objects[0].name, p.deployment.owner), []check.Step{
+			check.Advice("If that release no longer renders it, give it back to the cluster:"),
 			p.annotate(p.objects[:1], keepAnnotation, "meta.helm.sh/release-name="+p.cluster.key.Name),
 		}
 	}
@@ -100,81 +100,81 @@ func objectNames(objects []object) []string {
 	return names
 }
 
-func (p *pool) kubectl(args ...string) finding.Step {
-	return finding.Kubectl(p.cluster.key.Namespace, args...)
+func (p *pool) kubectl(args ...string) check.Step {
+	return check.Kubectl(p.cluster.key.Namespace, args...)
 }
 
-func (p *pool) annotate(objects []object, annotations ...string) finding.Step {
+func (p *pool) annotate(objects []object, annotations ...string) check.Step {
 	return p.kubectl(slices.Concat([]string{"annotate", "--overwrite"}, objectNames(objects), annotations)...)
 }
 
-func (p *pool) pin() []finding.Step {
-	return []finding.Step{finding.Advice("Keep Helm from pruning the pool:"), p.annotate(p.objects, keepAnnotation)}
+func (p *pool) pin() []check.Step {
+	return []check.Step{check.Advice("Keep Helm from pruning the pool:"), p.annotate(p.objects, keepAnnotation)}
 }
 
-func (p *pool) edit(advice string) []finding.Step {
-	return []finding.Step{finding.Advice("%s", advice), p.kubectl("edit", "helmrelease", p.cluster.key.Name)}
+func (p *pool) edit(advice string) []check.Step {
+	return []check.Step{check.Advice("%s", advice), p.kubectl("edit", "helmrelease", p.cluster.key.Name)}
 }
 
-func (p *pool) replace(name string, done bool) []finding.Step {
+func (p *pool) replace(name string, done bool) []check.Step {
 	if !done {
 		return p.edit("Add a pool under " + name + ", move the workloads, then remove this one. Renaming it in place replaces its VMs at once.")
 	}
-	return []finding.Step{
-		finding.Advice("Create a KubernetesNodes pool under %s, move the workloads, then delete the old objects. To list them:", name),
+	return []check.Step{
+		check.Advice("Create a KubernetesNodes pool under %s, move the workloads, then delete the old objects. To list them:", name),
 		p.kubectl("get", "machinedeployments,helmreleases"),
 	}
 }
 
-func (p *pool) annotateOwner() []finding.Step {
-	return []finding.Step{
-		finding.Advice("Hand the objects over, as the migration does:"),
+func (p *pool) annotateOwner() []check.Step {
+	return []check.Step{
+		check.Advice("Hand the objects over, as the migration does:"),
 		p.annotate(p.objects, keepAnnotation, "meta.helm.sh/release-name="+p.childName, "meta.helm.sh/release-namespace="+p.cluster.key.Namespace),
 		p.kubectl(slices.Concat([]string{"label", "--overwrite"}, objectNames(p.objects), []string{"app.kubernetes.io/managed-by=Helm"})...),
 	}
 }
 
-func (p *pool) handOver() []finding.Step {
-	return slices.Concat(p.annotateOwner(), finding.Reconcile(p.cluster.key.Namespace, p.childName, true))
+func (p *pool) handOver() []check.Step {
+	return slices.Concat(p.annotateOwner(), check.Reconcile(p.cluster.key.Namespace, p.childName, true))
 }
 
-func (p *pool) recreate() []finding.Step {
-	return []finding.Step{
-		finding.Advice("Create the KubernetesNodes application %s-%s with cluster: %s and the settings of these workers:", p.cluster.name(), p.name, p.cluster.name()),
+func (p *pool) recreate() []check.Step {
+	return []check.Step{
+		check.Advice("Create the KubernetesNodes application %s-%s with cluster: %s and the settings of these workers:", p.cluster.name(), p.name, p.cluster.name()),
 		p.kubectl("get", p.objects[0].name, "-o", "yaml"),
 	}
 }
 
 // versionAhead also tests the child's wish: while its chart refuses that, the
 // MachineDeployment keeps the old version.
-func (r rules) versionAhead(p *pool) (finding.Finding, bool) {
+func (r rules) versionAhead(p *pool) (check.Finding, bool) {
 	plane, release := r.controlPlanes[p.cluster.key], p.cluster.key
 	ahead := p.deployment != nil && plane.Before(p.deployment.version)
 	if p.child != nil {
 		ahead, release = ahead || plane.Before(p.child.child.version), kube.Key{Namespace: release.Namespace, Name: p.childName}
 	}
 	if !ahead || p.deleting() {
-		return finding.Finding{}, false
+		return check.Finding{}, false
 	}
-	return finding.New(finding.NodeGroupVersionAhead, p.result("", "").labels(),
+	return check.New(check.NodeGroupVersionAhead, p.result("", "").labels(),
 		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), so its chart refuses every change.", p.name, p.cluster.key, plane),
-		finding.Advice("Upgrade the control plane first, or hold the pool at its version:"),
+		check.Advice("Upgrade the control plane first, or hold the pool at its version:"),
 		p.kubectl("patch", "helmrelease", release.Name, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
 	), true
 }
 
 // ingressWithoutPool spares a cluster that has no workers at all: it is new, or runs nothing.
-func (c *cluster) ingressWithoutPool() (finding.Finding, bool) {
+func (c *cluster) ingressWithoutPool() (check.Finding, bool) {
 	live := false
 	for _, p := range c.pools {
 		live = live || p.deployment != nil
 		if (p.deployment != nil && p.deployment.ingress) || (p.deployment == nil && p.child != nil && p.child.child.ingressRole) {
-			return finding.Finding{}, false
+			return check.Finding{}, false
 		}
 	}
-	return finding.New(finding.IngressWithoutNodeGroup, finding.Labels{"release_namespace": c.key.Namespace, "kubernetes_cluster": c.name()},
+	return check.New(check.IngressWithoutNodeGroup, check.Labels{"release_namespace": c.key.Namespace, "kubernetes_cluster": c.name()},
 		fmt.Sprintf("Cluster %s has the ingressNginx addon, but no pool with the role %s, so its controller has nowhere to run.", c.key, ingressRole),
-		finding.Advice("Add %s to the roles of one of these pools, or turn the addon off:", ingressRole),
-		finding.Kubectl(c.key.Namespace, "get", "machinedeployments", "-l", "cluster.x-k8s.io/cluster-name="+c.key.Name),
+		check.Advice("Add %s to the roles of one of these pools, or turn the addon off:", ingressRole),
+		check.Kubectl(c.key.Namespace, "get", "machinedeployments", "-l", "cluster.x-k8s.io/cluster-name="+c.key.Name),
 	), live
 }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 // maxAbsentPools bounds, for each namespace, the pools that are only a key in some values.
@@ -26,7 +26,7 @@ type Verdict struct {
 	// Stamp is the next migration to run, Target where the hook Job wants it.
 	Stamp, Target *int
 	Stuck         bool
-	Findings      []finding.Finding
+	Findings      []check.Finding
 	// Notes name what could not be judged.
 	Notes []string
 }
@@ -54,8 +54,8 @@ func (g NodeGroup) Unadopted() *bool {
 	return new(!slices.Contains([]string{stateDeleting, stateProvisioning, stateAbsent, stateAdopted}, g.State))
 }
 
-func (g NodeGroup) labels() finding.Labels {
-	return finding.Labels{"release_namespace": g.Namespace, "kubernetes_cluster": g.Cluster, "node_group": g.Name}
+func (g NodeGroup) labels() check.Labels {
+	return check.Labels{"release_namespace": g.Namespace, "kubernetes_cluster": g.Cluster, "node_group": g.Name}
 }
 
 func (p *pool) result(state, reason string) NodeGroup {
@@ -73,7 +73,7 @@ func judge(s *snapshot, adoptedAt int) Verdict {
 	if s.poolsServed {
 		v.judgePools(s, v.Stamp != nil && *v.Stamp >= adoptedAt)
 	}
-	finding.Sort(v.Findings)
+	check.Sort(v.Findings)
 	return v
 }
 
@@ -81,7 +81,7 @@ func (v *Verdict) judgeProgress(s *snapshot) {
 	if s.stamp != nil && s.stamp.readable {
 		v.Stamp = &s.stamp.version
 	} else if s.stamp != nil {
-		v.Notes = append(v.Notes, fmt.Sprintf("the key version of ConfigMap %s/%s is not a number", release.SystemNamespace, stampMap))
+		v.Notes = append(v.Notes, fmt.Sprintf("the key version of ConfigMap %s/%s is not a number", helm.SystemNamespace, stampMap))
 	}
 	if s.hook != nil {
 		v.Target = &s.hook.target
@@ -93,9 +93,9 @@ func (v *Verdict) judgeProgress(s *snapshot) {
 	if s.hook.failed {
 		detail += fmt.Sprintf(" Migration %d has failed.", *v.Stamp)
 	}
-	v.Findings = append(v.Findings, finding.New(finding.MigrationStuck, finding.Labels{}, detail,
-		finding.Advice("Read where it stops. Never raise the stamp by hand: that skips the migration for good."),
-		finding.Kubectl(release.SystemNamespace, "logs", "job/"+hookJob, "--tail=50")))
+	v.Findings = append(v.Findings, check.New(check.MigrationStuck, check.Labels{}, detail,
+		check.Advice("Read where it stops. Never raise the stamp by hand: that skips the migration for good."),
+		check.Kubectl(helm.SystemNamespace, "logs", "job/"+hookJob, "--tail=50")))
 }
 
 func (v *Verdict) judgePools(s *snapshot, done bool) {
@@ -156,7 +156,7 @@ func (v *Verdict) addPool(r rules, p *pool, result NodeGroup) {
 	v.NodeGroups = append(v.NodeGroups, result)
 }
 
-func (v *Verdict) add(f finding.Finding, holds bool) bool {
+func (v *Verdict) add(f check.Finding, holds bool) bool {
 	if holds {
 		v.Findings = append(v.Findings, f)
 	}
@@ -177,7 +177,7 @@ func byUrgency(a, b NodeGroup) int {
 }
 
 func notes(groups []NodeGroup) []string {
-	remarks := finding.Remarks{}
+	remarks := check.Remarks{}
 	for _, g := range groups {
 		name := strings.Join(slices.DeleteFunc([]string{g.Namespace, g.Cluster, g.Name}, func(part string) bool { return part == "" }), "/")
 		switch {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
-	"cozystack-exporter/internal/release"
 )
 
 const (
@@ -26,7 +26,7 @@ type world struct {
 func newWorld(t *testing.T, version int) world {
 	return world{&snapshot{
 		releases: map[kube.Key]helmRelease{}, deployments: map[kube.Key]machineDeployment{}, healthChecks: map[kube.Key]ownership{},
-		templates: map[kube.Key]ownership{}, controlPlanes: map[kube.Key]release.Minor{}, databases: map[kube.Key]ownership{},
+		templates: map[kube.Key]ownership{}, controlPlanes: map[kube.Key]helm.Minor{}, databases: map[kube.Key]ownership{},
 		poolsServed: true, stamp: &stamp{version, true},
 	}, t}
 }
@@ -132,11 +132,11 @@ func TestStates(t *testing.T) {
 		},
 			"/kubernetes-n=unknown:malformed c/p=absent"},
 		"a version ahead": {after, adopted(func(w world) {
-			w.controlPlanes[key(parent)] = release.ParseMinor("v1.9.3")
+			w.controlPlanes[key(parent)] = helm.ParseMinor("v1.9.3")
 			w.release(child, "KubernetesNodes", "{cluster: c, version: v1.10}")
 		}), "c/p=adopted VersionAhead"},
 		"a version behind": {after, adopted(func(w world) {
-			w.controlPlanes[key(parent)] = release.ParseMinor("v1.33.0")
+			w.controlPlanes[key(parent)] = helm.ParseMinor("v1.33.0")
 			w.release(child, "KubernetesNodes", "{cluster: c, version: v1.31.9}")
 		}), "c/p=adopted"},
 		"ingress without a pool": {before, ingress(false), "c/p=pending IngressWithoutNodeGroup"},

@@ -10,8 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 const (
@@ -47,16 +47,16 @@ type parentValues struct {
 
 type childValues struct {
 	cluster     string
-	version     release.Minor
+	version     helm.Minor
 	ingressRole bool
 	problem     string
 }
 
 func trimRelease(o *kube.Object) (helmRelease, bool) {
-	name, kind := o.Metadata.Name, release.Kind(o)
+	name, kind := o.Metadata.Name, helm.Kind(o)
 	r := helmRelease{deleting: o.Deleting(), selected: kind == "Kubernetes" && strings.HasPrefix(name, parentPrefix)}
 	if strings.HasSuffix(name, oldDatabaseOwner) {
-		status, _ := kube.Decode[release.Status](o.Status)
+		status, _ := kube.Decode[helm.Status](o.Status)
 		r.upgradeFailing = upgradeFailing(status)
 	}
 	switch {
@@ -71,9 +71,9 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 }
 
 // upgradeFailing leaves out a first install, which is not Ready for a while in health.
-func upgradeFailing(status release.Status) bool {
+func upgradeFailing(status helm.Status) bool {
 	ready := status.Condition("Ready")
-	wasDeployed := slices.ContainsFunc(status.History, func(r release.Revision) bool { return r.Status == "deployed" || r.Status == "superseded" })
+	wasDeployed := slices.ContainsFunc(status.History, func(r helm.Revision) bool { return r.Status == "deployed" || r.Status == "superseded" })
 	retrying := ready.Status != "True" && status.Condition("Released").Reason == "UpgradeFailed"
 	return retrying || (ready.Status == "False" && (wasDeployed || ready.Reason == "UpgradeFailed"))
 }
@@ -82,7 +82,7 @@ func readValues(o *kube.Object) (values map[string]json.RawMessage, problem stri
 	spec, _ := kube.Decode[struct {
 		Values json.RawMessage `json:"values"`
 	}](o.Spec)
-	if len(spec.Values) > release.MaxValuesSize {
+	if len(spec.Values) > helm.MaxValuesSize {
 		return nil, reasonTooLarge
 	}
 	values, ok := kube.Decode[map[string]json.RawMessage](spec.Values)
@@ -103,7 +103,7 @@ func readChild(o *kube.Object) *childValues {
 	}
 	version, _ := kube.Decode[string](values["version"])
 	roles, _ := kube.Decode[[]string](values["roles"])
-	return &childValues{cluster: cluster, version: release.ParseMinor(version), ingressRole: slices.Contains(roles, ingressRole)}
+	return &childValues{cluster: cluster, version: helm.ParseMinor(version), ingressRole: slices.Contains(roles, ingressRole)}
 }
 
 func readParent(o *kube.Object) *parentValues {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -33,9 +33,9 @@ func (v *Verdict) judgeDatabases(s *snapshot) {
 			pruner = ""
 		}
 		v.Databases = append(v.Databases, Database{Namespace: key.Namespace, AtRisk: pruner != ""})
-		v.add(finding.New(finding.SeaweedFSDatabaseAtRisk, finding.Labels{"release_namespace": key.Namespace},
+		v.add(check.New(check.SeaweedFSDatabaseAtRisk, check.Labels{"release_namespace": key.Namespace},
 			fmt.Sprintf("The filer database %s is not marked keep, and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key, pruner),
-			finding.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name, keepAnnotation),
+			check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name, keepAnnotation),
 		), pruner != "")
 	}
 }

@@ -7,8 +7,8 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 const (
@@ -24,7 +24,7 @@ type snapshot struct {
 	deployments map[kube.Key]machineDeployment
 	// healthChecks, monitors and templates are handed over with a MachineDeployment.
 	healthChecks, monitors, templates map[kube.Key]ownership
-	controlPlanes                     map[kube.Key]release.Minor
+	controlPlanes                     map[kube.Key]helm.Minor
 	databases                         map[kube.Key]ownership
 	// poolsServed is false on a cluster without Cluster API.
 	poolsServed bool
@@ -46,7 +46,7 @@ type machineDeployment struct {
 	parent string
 	// appliedBy is the release that last applied it; the migration leaves that alone.
 	appliedBy string
-	version   release.Minor
+	version   helm.Minor
 	ingress   bool
 }
 
@@ -63,7 +63,7 @@ type hook struct {
 }
 
 func trimOwnership(o *kube.Object) (ownership, bool) {
-	return ownership{owner: release.Owner(o), kept: release.Kept(o), deleting: o.Deleting()}, true
+	return ownership{owner: helm.Owner(o), kept: helm.Kept(o), deleting: o.Deleting()}, true
 }
 
 func trimDeployment(o *kube.Object) (machineDeployment, bool) {
@@ -76,7 +76,7 @@ func trimDeployment(o *kube.Object) (machineDeployment, bool) {
 			Spec versioned `json:"spec"`
 		} `json:"template"`
 	}](o.Spec)
-	md := machineDeployment{parent: spec.ClusterName, appliedBy: release.RenderedBy(o).Name, version: release.ParseMinor(spec.Template.Spec.Version)}
+	md := machineDeployment{parent: spec.ClusterName, appliedBy: helm.RenderedBy(o).Name, version: helm.ParseMinor(spec.Template.Spec.Version)}
 	md.ownership, _ = trimOwnership(o)
 	_, md.ingress = spec.Template.Metadata.Labels["node-role.kubernetes.io/"+ingressRole]
 	return md, true
@@ -86,9 +86,9 @@ type versioned struct {
 	Version string `json:"version"`
 }
 
-func trimControlPlane(o *kube.Object) (release.Minor, bool) {
+func trimControlPlane(o *kube.Object) (helm.Minor, bool) {
 	spec, _ := kube.Decode[versioned](o.Spec)
-	return release.ParseMinor(spec.Version), true
+	return helm.ParseMinor(spec.Version), true
 }
 
 func trimStamp(o *kube.Object) (stamp, bool) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 // Source reads and judges the migrations of a live cluster.
@@ -15,7 +15,7 @@ type Source struct {
 	releases                                     *kube.View[helmRelease]
 	deployments                                  *kube.View[machineDeployment]
 	healthChecks, monitors, templates, databases *kube.View[ownership]
-	controlPlanes                                *kube.View[release.Minor]
+	controlPlanes                                *kube.View[helm.Minor]
 	stamp                                        *kube.View[stamp]
 	hook                                         *kube.View[hook]
 	verdict                                      kube.Memo[Verdict]
@@ -27,15 +27,15 @@ func NewSource(hub *kube.Hub, adoptedAt int) *Source {
 	const capi = "cluster.x-k8s.io"
 	return &Source{
 		adoptedAt:     adoptedAt,
-		releases:      kube.Watch(hub, release.HelmReleases(), trimRelease),
+		releases:      kube.Watch(hub, helm.HelmReleases(), trimRelease),
 		deployments:   kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
 		healthChecks:  kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinehealthchecks"}, trimOwnership),
 		templates:     kube.Watch(hub, kube.Resource{Group: "infrastructure." + capi, Plural: "kubevirtmachinetemplates"}, trimOwnership),
 		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"}, trimControlPlane),
-		monitors:      kube.Watch(hub, release.WorkloadMonitors(), trimOwnership),
+		monitors:      kube.Watch(hub, helm.WorkloadMonitors(), trimOwnership),
 		databases:     kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName}, trimOwnership),
-		stamp:         kube.Watch(hub, release.ConfigMap(release.SystemNamespace, stampMap), trimStamp),
-		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: release.SystemNamespace, Name: hookJob}, trimHook),
+		stamp:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, stampMap), trimStamp),
+		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: helm.SystemNamespace, Name: hookJob}, trimHook),
 	}
 }
 

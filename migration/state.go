@@ -98,8 +98,8 @@ func (p *pool) deleting() bool {
 
 // collision says what else lays claim to the pool's names.
 func (r rules) collision(p *pool) string {
-	holder, held := r.releases[p.childKey()]
-	unreadable := holder.child != nil && holder.child.problem != ""
+	occupant, held := r.releases[p.childKey()]
+	unreadable := occupant.child != nil && occupant.child.problem != ""
 	other, exists := r.deployments[kube.Key{Namespace: p.cluster.key.Namespace, Name: p.cluster.key.Name + "-" + p.name}]
 	switch {
 	case held && p.child == nil && p.deployment != nil && unreadable:

@@ -10,7 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/ovn/internal/raft"
 	"cozystack-exporter/test/lab"
 )
 
@@ -37,15 +39,15 @@ func measure(b *testing.B, rounds int, round func(int)) (wall, cpu float64) {
 }
 
 // serialExecs is the baseline, kubeovn-plunger's pattern: two execs for each database of each pod.
-func serialExecs(b *testing.B, client *kube.Client, pods map[kube.Key]pod) {
+func serialExecs(b *testing.B, client *kube.Client, pods map[kube.Key]raft.Pod) {
 	for key, p := range pods {
-		for _, db := range databases() {
+		for _, db := range central.Databases() {
 			base := "/var/run/ovn/ovn" + string(db) + "_db"
 			for _, args := range [][]string{
-				{"ovn-appctl", "-t", base + ".ctl", "cluster/status", db.schema()},
+				{"ovn-appctl", "-t", base + ".ctl", "cluster/status", db.Schema()},
 				{"ovsdb-client", "query", "unix:" + base + ".sock", `["_Server",{"op":"select","table":"Database","where":[],"columns":["leader","connected"]}]`},
 			} {
-				lab.Check(b, client.Exec(b.Context(), kube.Command{Pod: key, Container: p.container, Args: args, Stdout: io.Discard, Stderr: io.Discard}))
+				lab.Check(b, client.Exec(b.Context(), kube.Command{Pod: key, Container: p.Name, Args: args, Stdout: io.Discard, Stderr: io.Discard}))
 			}
 		}
 	}
@@ -58,9 +60,7 @@ func BenchmarkRound(b *testing.B) {
 		Options{Namespace: namespace, Selector: labels.Set{"app": "ovn-central"}.AsSelector(), Timeout: 3 * time.Second})
 	round := func(i int) {
 		if i%4 == 0 { // as often as the storage status falls due at the default interval
-			for _, p := range source.probers {
-				clear(p.storage)
-			}
+			source.prober.ForgetStorage()
 		}
 		if v := lab.Must(source.Read(b.Context()))(b); len(v.Findings) > 0 {
 			b.Fatalf("the cluster is not healthy: %+v", v.Findings)

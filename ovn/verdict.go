@@ -6,13 +6,14 @@ import (
 	"slices"
 	"time"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/ovn/internal/status"
 )
 
 // Verdict is the judgement of both databases.
 type Verdict struct {
 	Databases []Database
-	Findings  []finding.Finding
+	Findings  []check.Finding
 	// Notes say what could not be judged.
 	Notes []string
 }
@@ -42,18 +43,18 @@ type Member struct {
 	Name string `json:"member"`
 	Node string `json:"node,omitempty"`
 	// State is "up", "standalone", "outside", "down", "unreachable" or "unknown".
-	State     string          `json:"state"`
-	View      *View           `json:"view,omitempty"`
-	Lag       *uint64         `json:"lag_entries,omitempty"`
-	StorageOK *bool           `json:"storage_ok,omitempty"`
-	Checks    []finding.Check `json:"checks,omitempty"`
+	State     string       `json:"state"`
+	View      *View        `json:"view,omitempty"`
+	Lag       *uint64      `json:"lag_entries,omitempty"`
+	StorageOK *bool        `json:"storage_ok,omitempty"`
+	Checks    []check.Name `json:"checks,omitempty"`
 }
 
 // Up reports whether the member's database described itself.
-func (m Member) Up() bool { return m.View != nil || m.State == stateStandalone }
+func (m Member) Up() bool { return m.View != nil || m.State == status.StateStandalone }
 
 // Observed reports whether anything is known of the member but its address.
-func (m Member) Observed() bool { return m.State != stateUnknown }
+func (m Member) Observed() bool { return m.State != status.StateUnknown }
 
 // Server is a voter in some member's list.
 type Server struct {
@@ -88,15 +89,6 @@ type View struct {
 	LogEntries    uint64        `json:"log_entries"`
 	ElectionTimer time.Duration `json:"-"`
 	Servers       []Row         `json:"servers"`
-
-	database       database
-	uuid           string
-	lastIndex      uint64
-	electionReason string
-	sinceElected   *time.Duration
-	connections    []connection
-	adding         []Row
-	timesMessages  bool // OVS 2.15 and later
 }
 
 // Row is a line of a view's Servers list.
@@ -108,17 +100,10 @@ type Row struct {
 	Connected bool `json:"connected"`
 	// LastMessage means something only between a leader and a follower.
 	LastMessage *time.Duration `json:"-"`
-
-	nickname   string
-	phase      string
-	matchIndex *uint64
 }
 
-// Leads reports whether the member acts as leader. A failed server's role is
-// left over from before, and a joining one commits nothing.
-func (v *View) Leads() bool {
-	return v.Role == "leader" && v.Status != statusFailed && v.Status != statusJoining
-}
+// Leads reports whether the member acts as leader.
+func (v *View) Leads() bool { return (&status.View{Role: v.Role, Status: v.Status}).Leads() }
 
 // Has reports whether a check holds for the member.
-func (m Member) Has(check finding.Check) bool { return slices.Contains(m.Checks, check) }
+func (m Member) Has(name check.Name) bool { return slices.Contains(m.Checks, name) }

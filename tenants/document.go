@@ -2,12 +2,10 @@ package tenants
 
 import (
 	"encoding/json"
-	"strings"
+	"errors"
 
-	yamlnode "go.yaml.in/yaml/v3"
-	"sigs.k8s.io/yaml"
-
-	"cozystack-exporter/internal/release"
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/text"
 )
 
 const (
@@ -40,7 +38,7 @@ func documentFromJSON(raw []byte) document {
 	if len(raw) == 0 {
 		return document{}
 	}
-	if len(raw) > release.MaxValuesSize {
+	if len(raw) > helm.MaxValuesSize {
 		return document{problem: reasonTooLarge}
 	}
 	var decoded values
@@ -74,40 +72,18 @@ func nestsDeeperThan(value any, levels int) bool {
 	return false
 }
 
-func documentFromYAML(text string) document {
-	if len(text) > release.MaxValuesSize {
+func documentFromYAML(source string) document {
+	if len(source) > helm.MaxValuesSize {
 		return document{problem: reasonTooLarge}
 	}
-	if strings.Contains(text, "*") { // only an alias makes a document outgrow its text
-		var root yamlnode.Node
-		if yamlnode.Unmarshal([]byte(text), &root) != nil {
-			return document{problem: reasonParseError}
-		}
-		if budget := release.MaxValuesSize; !expandsWithin(&root, &budget) {
-			return document{problem: reasonTooLarge}
-		}
-	}
-	raw, err := yaml.YAMLToJSON([]byte(text))
-	if err != nil {
+	switch raw, err := text.YAMLToJSON(source, helm.MaxValuesSize); {
+	case errors.Is(err, text.ErrExpands):
+		return document{problem: reasonTooLarge}
+	case err != nil:
 		return document{problem: reasonParseError}
+	default:
+		return documentFromJSON(raw)
 	}
-	return documentFromJSON(raw)
-}
-
-// expandsWithin follows aliases without copying what they point to.
-func expandsWithin(node *yamlnode.Node, budget *int) bool {
-	if *budget -= 2 + len(node.Value); *budget < 0 {
-		return false
-	}
-	if node.Alias != nil {
-		return expandsWithin(node.Alias, budget)
-	}
-	for _, child := range node.Content {
-		if !expandsWithin(child, budget) {
-			return false
-		}
-	}
-	return true
 }
 
 // entry is one key of a Secret or ConfigMap, ready for either way that Flux may read it.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -45,7 +45,7 @@ const (
 type Verdict struct {
 	Tenants  int
 	States   []State
-	Findings []finding.Finding
+	Findings []check.Finding
 	// Notes name the tenants that could not be judged.
 	Notes []string
 }
@@ -67,7 +67,7 @@ func (s State) Drifted() *bool {
 type outcome struct {
 	state, reason string
 	detail        string
-	remedy        []finding.Step
+	remedy        []check.Step
 }
 
 func unknown(reason string) outcome { return outcome{state: stateUnknown, reason: reason} }
@@ -85,7 +85,7 @@ func judge(s *snapshot) Verdict {
 		s.judgeTenant(&v, t)
 	}
 	v.Notes = notes(v.States)
-	finding.Sort(v.Findings)
+	check.Sort(v.Findings)
 	return v
 }
 
@@ -108,17 +108,17 @@ func (s *snapshot) judgeTenant(v *Verdict, t tenant) {
 }
 
 // add ignores the zero outcome, which is that of a check that does not apply.
-func (v *Verdict) add(namespace, check string, o outcome) {
+func (v *Verdict) add(namespace, part string, o outcome) {
 	if o.state == "" {
 		return
 	}
-	v.States = append(v.States, State{Namespace: namespace, Check: check, State: o.state, Reason: o.reason})
-	labels := finding.Labels{"tenant_namespace": namespace, "check": check}
+	v.States = append(v.States, State{Namespace: namespace, Check: part, State: o.state, Reason: o.reason})
+	labels := check.Labels{"tenant_namespace": namespace, "check": part}
 	switch o.state {
 	case stateDrifted:
-		v.Findings = append(v.Findings, finding.New(finding.TenantHashDrift, labels, o.detail, o.remedy...))
+		v.Findings = append(v.Findings, check.New(check.TenantHashDrift, labels, o.detail, o.remedy...))
 	case stateSourceMissing:
-		v.Findings = append(v.Findings, finding.New(finding.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
+		v.Findings = append(v.Findings, check.New(check.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
 	}
 }
 
@@ -142,16 +142,16 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 		return outcome{
 			state: stateDrifted, reason: reasonNotAttempted,
 			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s", t.key, s.staleKeys(t, composed.values)),
-			remedy: append(finding.Reconcile(t.key.Namespace, t.key.Name, false),
-				finding.Advice("If nothing happens, the helm-controller of its shard is not running.")),
+			remedy: append(check.Reconcile(t.key.Namespace, t.key.Name, false),
+				check.Advice("If nothing happens, the helm-controller of its shard is not running.")),
 		}
 	default:
 		return outcome{
 			state: stateDrifted, reason: reasonNotApplied,
 			detail: fmt.Sprintf("Flux tried the current configuration of HelmRelease %s, but it is not deployed.%s", t.key, s.staleKeys(t, composed.values)),
-			remedy: []finding.Step{
-				finding.Advice("Read the failure and fix its cause; Flux retries by itself."),
-				finding.Kubectl(t.key.Namespace, "get", "helmrelease", t.key.Name),
+			remedy: []check.Step{
+				check.Advice("Read the failure and fix its cause; Flux retries by itself."),
+				check.Kubectl(t.key.Namespace, "get", "helmrelease", t.key.Name),
 			},
 		}
 	}
@@ -164,15 +164,15 @@ func (s *snapshot) sourceMissing(t tenant, ref reference) outcome {
 	if writer, ok := s.writerOf(t.key.Namespace); ok {
 		o.remedy = rerender(writer)
 	} else {
-		o.remedy = []finding.Step{
-			finding.Advice("The parent tenant writes it, but has no HelmRelease. Look for it:"),
-			finding.Command("kubectl", "get", "helmreleases", "-A", "-l", "apps.cozystack.io/application.kind=Tenant"),
+		o.remedy = []check.Step{
+			check.Advice("The parent tenant writes it, but has no HelmRelease. Look for it:"),
+			check.Command("kubectl", "get", "helmreleases", "-A", "-l", "apps.cozystack.io/application.kind=Tenant"),
 		}
 	}
 	return o
 }
 
-// writerOf returns the HelmRelease that renders the carriers in a namespace.
+// writerOf returns the HelmRelease that renders the values objects in a namespace.
 func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 	if namespace == rootNamespace {
 		return basicsRelease(), true
@@ -185,13 +185,13 @@ func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 	return parent, exists
 }
 
-func rerender(writer kube.Key) []finding.Step {
-	advice := finding.Advice("A plain reconcile does not repair it. Force an upgrade of the release that writes it:")
-	return append([]finding.Step{advice}, finding.Reconcile(writer.Namespace, writer.Name, true)...)
+func rerender(writer kube.Key) []check.Step {
+	advice := check.Advice("A plain reconcile does not repair it. Force an upgrade of the release that writes it:")
+	return append([]check.Step{advice}, check.Reconcile(writer.Namespace, writer.Name, true)...)
 }
 
 func notes(states []State) []string {
-	remarks := finding.Remarks{}
+	remarks := check.Remarks{}
 	for _, s := range states {
 		if s.Drifted() == nil && s.State != stateSourceMissing {
 			remarks.Add(strings.TrimSuffix(s.Check+" not judged, "+s.State+": "+s.Reason, ": "), s.Namespace)

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
-	"cozystack-exporter/internal/release"
 )
 
 const (
@@ -25,7 +25,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T) world {
-	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]carrier{}, map[kube.Key]carrier{}, map[string]map[string]string{}}, t}
+	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{}, map[string]map[string]string{}}, t}
 }
 
 func (w world) secret(namespace, text string) {
@@ -47,7 +47,7 @@ func (w world) tenant(namespace, name, spec, status string) tenant {
 func (w world) deploy(namespace, name, spec string) {
 	t := w.tenant(namespace, name, spec, "")
 	t.lastAttempted = fluxDigest(w.compose(t).values)
-	t.latest = &release.Revision{Status: "deployed", ConfigDigest: t.lastAttempted, ChartVersion: hashingChart + "+1"}
+	t.latest = &helm.Revision{Status: "deployed", ConfigDigest: t.lastAttempted, ChartVersion: hashingChart + "+1"}
 	w.tenants[t.key] = t
 }
 
@@ -93,12 +93,12 @@ func TestStates(t *testing.T) {
 		"unreadable beats missing": {
 			a(`valuesFrom: [{kind: Secret, name: cozystack-values, valuesKey: other}, {kind: Secret, name: mine, optional: true}]`), "values=unknown:unreadable_source",
 		},
-		"neither carrier":       {a(`values: {host: x}`), "values=in_sync"},
-		"an edited cluster key": {hands("http01", "dns01"), consumed + "drifted"},
-		"an edited module":      {hands("etcd: tenant-root", "etcd: {}"), consumed + "drifted"},
-		"its own module":        {a(fromSecret + `, values: {etcd: true}`), consumed + "drifted"},
-		"its own host":          {a(fromSecret + `, values: {host: a.example.org, etcd: false}`), consumed + "in_sync"},
-		"a key of newer charts": {hands("later: 1", "schedulingClass: slow"), consumed + "drifted"},
+		"neither Secret nor hash": {a(`values: {host: x}`), "values=in_sync"},
+		"an edited cluster key":   {hands("http01", "dns01"), consumed + "drifted"},
+		"an edited module":        {hands("etcd: tenant-root", "etcd: {}"), consumed + "drifted"},
+		"its own module":          {a(fromSecret + `, values: {etcd: true}`), consumed + "drifted"},
+		"its own host":            {a(fromSecret + `, values: {host: a.example.org, etcd: false}`), consumed + "in_sync"},
+		"a key of newer charts":   {hands("later: 1", "schedulingClass: slow"), consumed + "drifted"},
 		"the parent's class wins": {func(w world) {
 			a(fromSecret + `, values: {schedulingClass: slow}`)(w)
 			hands("later: 1", "schedulingClass: fast")(w)
@@ -138,7 +138,7 @@ func TestStates(t *testing.T) {
 
 func TestRootIsComparedWithThePlatformOnlyWhereItIsACopy(t *testing.T) {
 	w := newWorld(t)
-	w.secret(release.SystemNamespace, "_cluster: {solver: dns01, users: {bob: {password: hunter2}}}")
+	w.secret(helm.SystemNamespace, "_cluster: {solver: dns01, users: {bob: {password: hunter2}}}")
 	w.secret(rootNamespace, rootValues)
 	w.deploy(rootNamespace, rootNamespace, fromSecret)
 	found := judge(w.snapshot).Findings
@@ -146,7 +146,7 @@ func TestRootIsComparedWithThePlatformOnlyWhereItIsACopy(t *testing.T) {
 		t.Errorf("%+v", found)
 	}
 	key := kube.Key{Namespace: rootNamespace, Name: valuesSecret}
-	if w.secrets[key] = (carrier{entries: w.secrets[key].entries, owner: "cozystack"}); w.states() != "values=in_sync" {
+	if w.secrets[key] = (valuesObject{entries: w.secrets[key].entries, owner: "cozystack"}); w.states() != "values=in_sync" {
 		t.Error(w.states())
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 // hashingChart is the only version of the tenant chart that ever published a hash.
@@ -90,9 +90,9 @@ func (s *snapshot) judgeSystemHash() outcome {
 			state: stateDrifted,
 			detail: fmt.Sprintf("The key %s of ConfigMap %s/%s is not the hash of the ConfigMaps cozystack, cozystack-branding and cozystack-scheduling, "+
 				"so changes to the platform reach no tenant.", hashKey, rootNamespace, systemHashMap),
-			remedy: []finding.Step{
-				finding.Advice("The installer rewrites it every minute. See why it does not:"),
-				finding.Kubectl(release.SystemNamespace, "logs", "deployment/cozystack", "--all-containers", "--tail=50"),
+			remedy: []check.Step{
+				check.Advice("The installer rewrites it every minute. See why it does not:"),
+				check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack", "--all-containers", "--tail=50"),
 			},
 		}
 	}

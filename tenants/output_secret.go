@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/finding"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 // namedLevels is how deep below _cluster differing keys are named.
@@ -17,7 +17,7 @@ const namedLevels = 2
 
 // basicsRelease renders root's Secret from Cozystack 1.0 on.
 func basicsRelease() kube.Key {
-	return kube.Key{Namespace: release.SystemNamespace, Name: "cozystack-basics"}
+	return kube.Key{Namespace: helm.SystemNamespace, Name: "cozystack-basics"}
 }
 
 func (s *snapshot) judgeOutput(t tenant, composed values) outcome {
@@ -47,7 +47,7 @@ func secretOutcome(namespace string, writer kube.Key, differing []string, proble
 		return outcome{state: stateInSync}
 	default:
 		return outcome{state: stateDrifted, remedy: rerender(writer), detail: fmt.Sprintf(
-			"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret, writer, finding.List(differing))}
+			"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret, writer, check.List(differing))}
 	}
 }
 
@@ -58,7 +58,7 @@ func (s *snapshot) judgeRootSecret() outcome {
 		return outcome{}
 	}
 	copied, copyProblem := s.secretValues(rootNamespace)
-	original, originalProblem := s.secretValues(release.SystemNamespace)
+	original, originalProblem := s.secretValues(helm.SystemNamespace)
 	problem := cmp.Or(copyProblem, originalProblem)
 	if problem == reasonMissing {
 		problem = reasonNothingToCompare
@@ -105,7 +105,7 @@ func (s *snapshot) staleKeys(t tenant, composed values) string {
 		return ""
 	}
 	if keys, _ := s.compareSecret(t, composed); len(keys) > 0 {
-		return " Keys that differ in what it hands down: " + finding.List(keys) + "."
+		return " Keys that differ in what it hands down: " + check.List(keys) + "."
 	}
 	return ""
 }

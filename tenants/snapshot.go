@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 const (
@@ -32,7 +32,7 @@ func platformMaps() map[string]string {
 type snapshot struct {
 	tenants map[kube.Key]tenant
 	// secrets and hashMaps hold only the names above.
-	secrets, hashMaps map[kube.Key]carrier
+	secrets, hashMaps map[kube.Key]valuesObject
 	// platform is the data of the platform's ConfigMaps, by name.
 	platform map[string]map[string]string
 }
@@ -44,14 +44,14 @@ type tenant struct {
 	valuesFrom          []reference
 	inline              document
 	// latest is the history entry of highest version, if there is any.
-	latest        *release.Revision
+	latest        *helm.Revision
 	lastAttempted string
 	// problem is the reason why no digest of this release can be trusted.
 	problem string
 }
 
-// carrier is a Secret or ConfigMap that hands configuration down.
-type carrier struct {
+// valuesObject is a Secret or ConfigMap that hands configuration down.
+type valuesObject struct {
 	entries map[string]entry
 	owner   string
 	problem string
@@ -75,7 +75,7 @@ func (t tenant) reads(kind string, names ...string) bool {
 
 // source returns what a reference points to, which is empty if it does not
 // exist. Objects of other names are not readable: the exporter has no right to them.
-func (s *snapshot) source(namespace string, ref reference) (c carrier, readable bool) {
+func (s *snapshot) source(namespace string, ref reference) (c valuesObject, readable bool) {
 	key := kube.Key{Namespace: namespace, Name: ref.Name}
 	switch {
 	case ref.Kind == "Secret" && ref.Name == valuesSecret:
@@ -83,7 +83,7 @@ func (s *snapshot) source(namespace string, ref reference) (c carrier, readable 
 	case ref.Kind == "ConfigMap" && (ref.Name == tenantHashMap || key == kube.Key{Namespace: rootNamespace, Name: systemHashMap}):
 		return s.hashMaps[key], true
 	default:
-		return carrier{}, false
+		return valuesObject{}, false
 	}
 }
 
@@ -106,16 +106,16 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 		return tenant{}, false
 	}
 	spec, specOK := kube.Decode[tenantSpec](o.Spec)
-	if kind := release.Kind(o); kind != "Tenant" && (kind != "" || spec.Chart.Spec.Chart != "tenant") {
+	if kind := helm.Kind(o); kind != "Tenant" && (kind != "" || spec.Chart.Spec.Chart != "tenant") {
 		return tenant{}, false
 	}
-	status, statusOK := kube.Decode[release.Status](o.Status)
+	status, statusOK := kube.Decode[helm.Status](o.Status)
 	t := tenant{
 		key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
 		inline: documentFromJSON(spec.Values), lastAttempted: status.LastAttemptedConfigDigest,
 	}
 	if len(status.History) > 0 { // which is not always in order
-		t.latest = new(slices.MaxFunc(status.History, func(a, b release.Revision) int { return a.Version - b.Version }))
+		t.latest = new(slices.MaxFunc(status.History, func(a, b helm.Revision) int { return a.Version - b.Version }))
 	}
 	switch {
 	case !specOK || !statusOK:
@@ -128,18 +128,18 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 	return t, true
 }
 
-func trimSecret(o *kube.Object) (carrier, bool) { return trimCarrier[[]byte](o), true }
+func trimSecret(o *kube.Object) (valuesObject, bool) { return trimValuesObject[[]byte](o), true }
 
-func trimHashMap(o *kube.Object) (carrier, bool) { return trimCarrier[string](o), true }
+func trimHashMap(o *kube.Object) (valuesObject, bool) { return trimValuesObject[string](o), true }
 
-func trimCarrier[T string | []byte](o *kube.Object) carrier {
-	c := carrier{owner: release.Owner(o), entries: map[string]entry{}}
+func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
+	c := valuesObject{owner: helm.Owner(o), entries: map[string]entry{}}
 	data, _ := kube.Decode[map[string]T](o.Data)
 	size := 0
 	for key, text := range data {
 		e := newEntry(string(text))
-		if size += len(key) + max(len(text), len(e.json)); size > release.MaxValuesSize {
-			return carrier{owner: c.owner, problem: reasonTooLarge}
+		if size += len(key) + max(len(text), len(e.json)); size > helm.MaxValuesSize {
+			return valuesObject{owner: c.owner, problem: reasonTooLarge}
 		}
 		c.entries[key] = e
 	}

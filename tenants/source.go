@@ -4,14 +4,14 @@ import (
 	"context"
 	"maps"
 
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/release"
 )
 
 // Source reads and judges the tenants of a live cluster.
 type Source struct {
 	tenants                           *kube.View[tenant]
-	secrets, tenantHashes, systemHash *kube.View[carrier]
+	secrets, tenantHashes, systemHash *kube.View[valuesObject]
 	platform                          []*kube.View[map[string]string]
 	verdict                           kube.Memo[Verdict]
 }
@@ -19,13 +19,13 @@ type Source struct {
 // NewSource registers the watches that the checks need.
 func NewSource(hub *kube.Hub) *Source {
 	s := &Source{
-		tenants:      kube.Watch(hub, release.HelmReleases(), trimTenant),
+		tenants:      kube.Watch(hub, helm.HelmReleases(), trimTenant),
 		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
-		tenantHashes: kube.Watch(hub, release.ConfigMap("", tenantHashMap), trimHashMap),
-		systemHash:   kube.Watch(hub, release.ConfigMap(rootNamespace, systemHashMap), trimHashMap),
+		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
+		systemHash:   kube.Watch(hub, helm.ConfigMap(rootNamespace, systemHashMap), trimHashMap),
 	}
 	for _, name := range platformMaps() {
-		s.platform = append(s.platform, kube.Watch(hub, release.ConfigMap(release.SystemNamespace, name), trimPlatformMap))
+		s.platform = append(s.platform, kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, name), trimPlatformMap))
 	}
 	return s
 }
@@ -48,7 +48,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 
 func (s *Source) snapshot() *snapshot {
 	taken := &snapshot{
-		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: s.tenantHashes.Items(),
+		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},
 	}
 	maps.Copy(taken.hashMaps, s.systemHash.Items())

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts the tools that are not on PATH into .tools/bin: setup.sh lab|test|lint...
+# Puts the tools that are not on PATH into .tools/bin: setup.sh lab|unit|test|lint...
 # Debian packages are unpacked, not installed, so this needs no root and leaves
 # no service running or enabled.
 set -euo pipefail
@@ -86,7 +86,7 @@ envtest() {
 setup_lab() {
   have cc || { echo "setup: the lab needs a C compiler; on Debian, install gcc and libc6-dev" >&2; exit 1; }
   debian etcd:etcd-server ovsdb-server:openvswitch-common ovsdb-tool:openvswitch-common ovsdb-client:openvswitch-common \
-    ovn-appctl:ovn-common prometheus:prometheus promtool:prometheus \
+    ovn-appctl:ovn-common ovn-sbctl:ovn-common ovn-northd:ovn-central prometheus:prometheus promtool:prometheus \
     prometheus-alertmanager:prometheus-alertmanager amtool:prometheus-alertmanager
   [ -e /usr/share/ovn/ovn-nb.ovsschema ] || [ -e "$root/usr/share/ovn/ovn-nb.ovsschema" ] || unpack ovn-central
   conda kube-apiserver kubernetes-server || envtest kube-apiserver
@@ -95,11 +95,16 @@ setup_lab() {
 
 setup_helm() { conda helm kubernetes-helm || go_install helm.sh/helm/v4/cmd/helm@v4.2.0; }
 
-setup_test() {
+setup_unit() {
   setup_lab
   setup_helm
+  debian vmalert:victoria-metrics
+}
+
+setup_test() {
+  setup_unit
   have chromium || unpack fonts-dejavu-core
-  debian vmalert:victoria-metrics chromium:chromium
+  debian chromium:chromium jq:jq
 }
 
 setup_lint() {

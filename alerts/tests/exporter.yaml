@@ -38,3 +38,22 @@ tests:
               summary: A collector of the Cozystack exporter cannot see.
               description: "The ovn collector cannot read its source, so none of its alerts can fire."
               runbook_url: RUNBOOK_BASE_URL/CozystackCollectorFailing.md
+
+  - name: ObjectNotJudged
+    interval: 1m
+    input_series:
+      - series: 'cozystack_exporter_collector_success{job="cozystack-exporter", cluster="eu", instance="a", collector="migration"}'
+        values: 1x80
+      - series: 'cozystack_object_not_judged{job="cozystack-exporter", cluster="eu", instance="a", collector="migration", subject="cozy-system/cozystack-version", reason="missing"}'
+        values: _x5 1x16 stale
+    alert_rule_test:
+      - {alertname: ObjectNotJudged, eval_time: 19m}
+      - alertname: ObjectNotJudged
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: cozystack-exporter, exported_instance: "migration/cozy-system/cozystack-version", job: cozystack-exporter, cluster: eu, collector: "migration", subject: "cozy-system/cozystack-version", reason: "missing"}
+            exp_annotations:
+              summary: Something that a check needs cannot be used.
+              description: "The migration collector cannot judge cozy-system/cozystack-version (missing), so a fault there would go unseen."
+              runbook_url: RUNBOOK_BASE_URL/ObjectNotJudged.md
+      - {alertname: ObjectNotJudged, eval_time: 22m}

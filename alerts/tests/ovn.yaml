@@ -1,4 +1,5 @@
 rule_files: [ovn.rules.yaml]
+evaluation_interval: 30s
 tests:
   - name: OVNSplitBrain
     interval: 1m
@@ -237,3 +238,30 @@ tests:
               summary: An OVN database keeps losing its leader.
               description: "The nb database has had five or more elections after a timeout within 15 minutes."
               runbook_url: RUNBOOK_BASE_URL/OVNElectionStorm.md
+
+  - name: A held value starts no alert, whether its pod is replaced or its collector fails
+    interval: 30s
+    input_series:
+      - {series: 'cozystack_ovn_has_quorum{job="j", cluster="replaced", instance="a", db="nb"}', values: 1x9 0 stale}
+      - {series: 'cozystack_exporter_collector_success{job="j", cluster="replaced", instance="a", collector="ovn"}', values: 1x10 stale}
+      - {series: 'cozystack_ovn_has_quorum{job="j", cluster="replaced", instance="b", db="nb"}', values: _x11 1x30}
+      - {series: 'cozystack_exporter_collector_success{job="j", cluster="replaced", instance="b", collector="ovn"}', values: _x11 1x30}
+      - {series: 'cozystack_ovn_has_quorum{job="j", cluster="failed", instance="a", db="nb"}', values: 1x9 0 stale _ _ 1x20}
+      - {series: 'cozystack_exporter_collector_success{job="j", cluster="failed", instance="a", collector="ovn"}', values: 1x10 0 0 0 1x20}
+      # Seen for all but the last minute of a wait of five.
+      - {series: 'cozystack_ovn_member_disconnected{job="j", cluster="failed", instance="a", db="nb", member="m"}', values: 0 0 1x8 stale _ _ 0x20}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[15m])', eval_time: 15m}
+      - {expr: 'count(count_over_time(ALERTS{alertstate="pending"}[15m]))', eval_time: 15m, exp_samples: [{labels: "{}", value: 3}]}
+
+  - name: A held value keeps an alert firing, also while the same instance of another cluster can see
+    interval: 30s
+    input_series:
+      - {series: 'cozystack_ovn_has_quorum{job="j", cluster="eu", instance="a", db="nb"}', values: 0x9 stale _ _ _ 0x5}
+      - {series: 'cozystack_exporter_collector_success{job="j", cluster="eu", instance="a", collector="ovn"}', values: 1x9 0x3 1x5}
+      - {series: 'cozystack_ovn_has_quorum{job="j", cluster="us", instance="a", db="nb"}', values: 1x20}
+      - {series: 'cozystack_exporter_collector_success{job="j", cluster="us", instance="a", collector="ovn"}', values: 1x20}
+    promql_expr_test:
+      - expr: 'sum by (cluster) (count_over_time(ALERTS{alertstate="firing"}[1h]))'
+        eval_time: 9m
+        exp_samples: [{labels: '{cluster="eu"}', value: 17}]

@@ -1,27 +1,20 @@
-// Package finding is the vocabulary that judges and presenters share: the
-// checks, and what one of them found.
+// Package finding holds the types that the released Go API names. A type's
+// package is part of its identity, so they stay here; all other code uses
+// them through internal/check.
 package finding
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
+
+// Check names a finding, its alert and its runbook.
+type Check string
 
 // Severity says how soon a person must act. The values are ones that Alerta accepts.
 type Severity string
-
-// The severities, worst first.
-const (
-	Critical      Severity = "critical"
-	Warning       Severity = "warning"
-	Informational Severity = "informational"
-)
-
-func (s Severity) rank() int {
-	return slices.Index([]Severity{Critical, Warning, Informational}, s)
-}
 
 // Labels identify the subject of a finding, under the names that its alert uses.
 type Labels map[string]string
@@ -46,40 +39,14 @@ type Finding struct {
 	Detail string `json:"detail"`
 	// Remedy is shell text: commands, with any advice in comments.
 	Remedy string `json:"remedy"`
-}
-
-// New returns a finding whose remedy is the given steps, one to a line.
-func New(check Check, labels Labels, detail string, steps ...Step) Finding {
-	lines := make([]string, len(steps))
-	for i, step := range steps {
-		lines[i] = string(step)
-	}
-	return Finding{
-		Check:    check,
-		Severity: check.Severity(),
-		Labels:   labels,
-		Detail:   Printable(detail),
-		Remedy:   strings.Join(lines, "\n"),
-	}
+	// Blocked counts the HelmReleases that wait on a root, and Chain sums them up, nearest first.
+	Blocked *int     `json:"blocked,omitempty"`
+	Chain   []string `json:"chain,omitempty"`
+	// Message is Flux's own text, which can quote values. It is set only on request.
+	Message string `json:"message,omitempty"`
+	// Since is when a running exporter first saw the finding.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // Identity stays the same for as long as the same check holds for the same subject.
 func (f Finding) Identity() string { return string(f.Check) + " " + f.Labels.String() }
-
-// Sort orders findings worst first, and within a severity causes before their symptoms.
-func Sort(findings []Finding) {
-	type keyed struct {
-		Finding
-		order    int
-		identity string
-	}
-	checks := Checks()
-	sorted := make([]keyed, len(findings))
-	for i, f := range findings {
-		sorted[i] = keyed{f, f.Severity.rank()*len(checks) + slices.Index(checks, f.Check), f.Identity()}
-	}
-	slices.SortStableFunc(sorted, func(a, b keyed) int { return cmp.Or(a.order-b.order, cmp.Compare(a.identity, b.identity)) })
-	for i, k := range sorted {
-		findings[i] = k.Finding
-	}
-}

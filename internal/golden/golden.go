@@ -4,6 +4,7 @@ package golden
 import (
 	"flag"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -20,4 +21,17 @@ func Check(t *testing.T, path, want string) {
 	if got, err := os.ReadFile(path); err != nil || string(got) != want {
 		t.Errorf("%s is not current: run make generate", path)
 	}
+}
+
+// Section is Check for the part of a page between "<!-- generated: NAME -->" and "<!-- end -->".
+func Section(t *testing.T, path, name, want string) {
+	t.Helper()
+	page, err := os.ReadFile(path)
+	opening, closing := "<!-- generated: "+name+" -->\n", "<!-- end -->"
+	before, rest, opens := strings.Cut(string(page), opening)
+	_, after, closes := strings.Cut(rest, closing)
+	if err != nil || !opens || !closes {
+		t.Fatalf("%s has no section %q: %v", path, name, err)
+	}
+	Check(t, path, before+opening+want+closing+after)
 }

@@ -29,6 +29,7 @@ const (
 type Client struct {
 	config *rest.Config
 	rest   *rest.RESTClient
+	timing timing
 }
 
 // Connect finds the cluster as kubectl does, then in-cluster. It sends no request.
@@ -58,8 +59,14 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	return &Client{config: config, rest: client}, nil
+	return &Client{config: config, rest: client, timing: defaultTiming()}, nil
 }
+
+// Now is the time on this machine.
+func (*Client) Now() time.Time { return time.Now() }
+
+// Holds is always true: a server has the whole truth.
+func (*Client) Holds(Resource, string) bool { return true }
 
 // Get decodes the JSON document at a path, which may carry a query.
 func (c *Client) Get(ctx context.Context, path string, into any) error {

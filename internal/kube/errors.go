@@ -1,10 +1,13 @@
 package kube
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
@@ -12,12 +15,17 @@ import (
 // ErrAbsent means that the thing to be read is not installed.
 var ErrAbsent = errors.New("not installed")
 
-var errNoAnswer = errors.New("no answer in time")
+var (
+	errNoAnswer    = errors.New("no answer in time")
+	errNotAnObject = errors.New("not a JSON object")
+)
 
 // requestError says in one line why a request failed.
 type requestError struct {
 	message string
 	code    int
+	// garbled is true if the server answered, but not with what was asked for.
+	garbled bool
 }
 
 func (e *requestError) Error() string { return e.message }
@@ -37,11 +45,29 @@ func IsDenied(err error) bool {
 	return code == http.StatusUnauthorized || code == http.StatusForbidden
 }
 
+// IsTransient reports whether the same request may well work a moment later.
+func IsTransient(err error) bool {
+	failed, ok := errors.AsType[*requestError](err)
+	return ok && !failed.garbled && slices.Contains([]int{
+		0, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable,
+	}, failed.code)
+}
+
+func isGarbled(err error) bool {
+	_, badSyntax := errors.AsType[*json.SyntaxError](err)
+	_, badType := errors.AsType[*json.UnmarshalTypeError](err)
+	return badSyntax || badType || errors.Is(err, errNotAnObject)
+}
+
 // explain words an error for the operator. A cause that hits every request
 // gets the same words each time, so that a report can say it once.
 func (c *Client) explain(err error, verb, what string) error {
 	if err == nil {
 		return nil
+	}
+	if isGarbled(err) {
+		// The decoder's own words can quote what it met.
+		return &requestError{message: fmt.Sprintf("cannot %s %s: the API server's answer is not the JSON that it should be", verb, what), garbled: true}
 	}
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok {
@@ -56,8 +82,40 @@ func (c *Client) explain(err error, verb, what string) error {
 		failed.message = fmt.Sprintf("the API server at %s rejected the credentials (401 Unauthorized)", c.config.Host)
 	case http.StatusForbidden:
 		failed.message = fmt.Sprintf("forbidden: missing RBAC permission to %s %s", verb, what)
+	case http.StatusTooManyRequests:
+		failed.message = fmt.Sprintf("the API server at %s is throttling the exporter (429 Too Many Requests)", c.config.Host)
 	default:
 		failed.message = fmt.Sprintf("cannot %s %s: %s (HTTP %d)", verb, what, status.ErrStatus.Message, failed.code)
 	}
 	return failed
 }
+
+// Recovering turns a panic into an error, so that a bug on one path ends no other.
+// Only the runtime's own words are kept, as others could quote a value.
+func Recovering(work func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = fmt.Errorf("internal error: %w", cause)
+		default:
+			err = fmt.Errorf("internal error: a panic of type %T", cause)
+		}
+	}()
+	return work()
+}
+
+// Unchecked returns an ErrAbsent for what may well be installed, but is out of
+// sight. A report says that its OK leaves that out.
+func Unchecked(format string, args ...any) error { return uncheckedError(fmt.Sprintf(format, args...)) }
+
+// IsUnchecked reports whether an error comes from Unchecked.
+func IsUnchecked(err error) bool {
+	_, is := errors.AsType[uncheckedError](err)
+	return is
+}
+
+type uncheckedError string
+
+func (e uncheckedError) Error() string      { return string(e) }
+func (uncheckedError) Is(target error) bool { return target == ErrAbsent }

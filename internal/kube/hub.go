@@ -2,150 +2,106 @@ package kube
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"reflect"
+	"fmt"
 	"sync"
 	"sync/atomic"
 )
 
-// Hub keeps one watch per resource, however many collectors read it.
+// Hub keeps one feed per resource, however many collectors read it.
 type Hub struct {
-	// Client serves the reads that are not watches.
-	Client *Client
+	Cluster
 
-	ctx     context.Context // watches start on first use, and outlive that call
-	timing  timing
+	ctx     context.Context // feeds start on first use, and outlive that call
 	feeds   map[Resource]*feed
 	objects atomic.Int64
+
+	// mu guards all that feeds hand to views, so that one Sync sees one moment.
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at each change
 }
 
-// NewHub returns a hub whose watches end with ctx.
-func NewHub(ctx context.Context, client *Client) *Hub {
-	return &Hub{Client: client, ctx: ctx, timing: defaultTiming(), feeds: map[Resource]*feed{}}
+// NewHub returns a hub whose feeds end with ctx.
+func NewHub(ctx context.Context, cluster Cluster) *Hub {
+	return &Hub{Cluster: cluster, ctx: ctx, feeds: map[Resource]*feed{}, changed: make(chan struct{})}
 }
 
 // ObjectsRead counts the objects listed so far, for showing progress.
 func (h *Hub) ObjectsRead() int64 { return h.objects.Load() }
 
-// View is one reader's cache of a resource: only what its trim function keeps.
-type View[T any] struct {
-	feed *feed
-	trim func(*Object) (T, bool)
-
-	mu       sync.Mutex
-	items    map[Key]T
-	incoming map[Key]T // a list in progress, which readers must not see half of
-	revision uint64
+// Changed returns a channel that is closed when any feed next has news.
+func (h *Hub) Changed() <-chan struct{} {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.changed
 }
 
-// Watch registers a view. trim cuts an object down as it arrives, or returns
-// false to drop it. All views must be registered before any is read; the watch
-// itself starts on the first read, so a resource nobody needs costs nothing.
-func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
-	f := h.feeds[r]
-	if f == nil {
-		f = &feed{hub: h, resource: r, tried: make(chan struct{})}
-		h.feeds[r] = f
+func (h *Hub) publish(updates ...func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, update := range updates {
+		update()
 	}
-	view := &View[T]{feed: f, trim: trim, items: map[Key]T{}}
-	f.sinks = append(f.sinks, view)
-	return view
+	close(h.changed)
+	h.changed = make(chan struct{})
 }
 
-// Items returns the objects as last seen. Sync says whether they can be trusted.
-func (v *View[T]) Items() map[Key]T {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return maps.Clone(v.items)
+// feed is the Sink of one resource. It hands each object to all views of it.
+type feed struct {
+	hub      *Hub
+	resource Resource
+	views    []receiver
+
+	started, triedOnce sync.Once
+	tried              chan struct{}
+	err                error // guarded by the hub
 }
 
-// Watched is a view of any type.
-type Watched interface {
-	source() (*feed, uint64)
+// receiver is the side of a view that its feed writes to. The work is done
+// outside the hub's lock; the functions that are returned run inside it.
+type receiver interface {
+	beginList() (visit func(*Object), commit func())
+	prepareChange(o *Object, deleted bool) (commit func())
 }
 
-func (v *View[T]) source() (*feed, uint64) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.feed, v.revision
+func (f *feed) start() {
+	f.started.Do(func() { go f.hub.Follow(f.hub.ctx, f.resource, f) })
 }
 
-// Sync waits until each view has tried to load, and fails if one is not
-// current. A resource that is not installed counts as empty. The revision
-// grows whenever a view's content changes.
-func Sync(ctx context.Context, views ...Watched) (revision uint64, err error) {
-	for _, view := range views {
-		f, _ := view.source()
-		f.start()
+func (f *feed) await(ctx context.Context) error {
+	select {
+	case <-f.tried:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("still listing %s: %w", f.resource, context.Cause(ctx))
 	}
-	for _, view := range views {
-		if err := Require(ctx, view); err != nil && !errors.Is(err, ErrAbsent) {
-			return 0, err
+}
+
+func (f *feed) Replace(list func(visit func(*Object)) error) error {
+	visits, commits := make([]func(*Object), len(f.views)), make([]func(), len(f.views))
+	for i, view := range f.views {
+		visits[i], commits[i] = view.beginList()
+	}
+	err := list(func(o *Object) {
+		f.hub.objects.Add(1)
+		for _, visit := range visits {
+			visit(o)
 		}
-		_, own := view.source()
-		revision += own
+	})
+	if err == nil {
+		f.hub.publish(commits...)
 	}
-	return revision, nil
+	return err
 }
 
-// Require is Sync for one view, but returns ErrAbsent if its resource is not installed.
-func Require(ctx context.Context, view Watched) error {
-	f, _ := view.source()
-	f.start()
-	return f.await(ctx)
-}
-
-// sink is the side of a view that its feed writes to, from one goroutine.
-type sink interface {
-	beginList()
-	listed(*Object)
-	endList()
-	changed(o *Object, deleted bool)
-}
-
-func (v *View[T]) beginList() { v.incoming = map[Key]T{} }
-
-func (v *View[T]) listed(o *Object) {
-	if item, keep := v.trim(o); keep {
-		v.incoming[o.Key()] = item
+func (f *feed) Change(o *Object, deleted bool) {
+	commits := make([]func(), len(f.views))
+	for i, view := range f.views {
+		commits[i] = view.prepareChange(o, deleted)
 	}
+	f.hub.publish(commits...)
 }
 
-func (v *View[T]) endList() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.items, v.incoming = v.incoming, nil
-	v.revision++
-}
-
-func (v *View[T]) changed(o *Object, deleted bool) {
-	item, keep := v.trim(o)
-	keep = keep && !deleted
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	old, had := v.items[o.Key()]
-	switch {
-	case keep && (!had || !reflect.DeepEqual(old, item)):
-		v.items[o.Key()] = item
-		v.revision++
-	case !keep && had:
-		delete(v.items, o.Key())
-		v.revision++
-	}
-}
-
-// Memo remembers a result for as long as the views behind it do not change.
-type Memo[T any] struct {
-	revision uint64
-	value    *T
-}
-
-// Get returns the result for a revision that Sync gave, computing it if that is new.
-func (m *Memo[T]) Get(revision uint64, compute func() T) *T {
-	if m.value == nil || m.revision != revision {
-		value := compute()
-		m.value, m.revision = &value, revision
-	}
-	return m.value
+func (f *feed) SetState(err error) {
+	f.hub.publish(func() { f.err = err })
+	f.triedOnce.Do(func() { close(f.tried) })
 }

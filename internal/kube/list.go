@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"time"
 
@@ -44,6 +43,15 @@ func (c *Client) List(ctx context.Context, r Resource, version string, visit fun
 	}
 }
 
+// Visit reads a resource once, at the version that discovery prefers.
+func (c *Client) Visit(ctx context.Context, r Resource, visit func(*Object)) error {
+	version, err := c.discover(ctx, r)
+	if err == nil {
+		_, err = c.List(ctx, r, version, visit)
+	}
+	return err
+}
+
 func decodeList(decoder *json.Decoder, header *ListHeader, visit func(*Object)) error {
 	return decodeFields(decoder, func(name string) error {
 		switch name {
@@ -66,7 +74,7 @@ func decodeFields(decoder *json.Decoder, decodeValue func(name string) error) er
 		return err
 	}
 	if opening != json.Delim('{') {
-		return errors.New("the answer is not a JSON object")
+		return errNotAnObject
 	}
 	for decoder.More() {
 		token, err := decoder.Token()

@@ -21,6 +21,8 @@ type Resource struct {
 	Name string
 	// Labels limits it by a label selector.
 	Labels string
+	// Fields asks a server for less, by a field selector. Files ignore it, so the trim function must test the same.
+	Fields string
 }
 
 // String describes the set as RBAC would grant it.
@@ -50,7 +52,7 @@ func (r Resource) path(version string) string {
 }
 
 func (r Resource) query() url.Values {
-	query := url.Values{"labelSelector": {r.Labels}}
+	query := url.Values{"labelSelector": {r.Labels}, "fieldSelector": {r.Fields}}
 	if r.Name != "" {
 		query.Set("fieldSelector", "metadata.name="+r.Name)
 	}
@@ -60,7 +62,7 @@ func (r Resource) query() url.Values {
 // Versions returns the served versions of an API group, preferred first, and
 // none if it is not installed. It asks about that group alone, as discovery of
 // the whole cluster stalls on any broken aggregated API.
-func (c *Client) Versions(ctx context.Context, group string) ([]string, error) {
+func Versions(ctx context.Context, c Cluster, group string) ([]string, error) {
 	var found metav1.APIGroup
 	err := c.Get(ctx, "/apis/"+group, &found)
 	if StatusCode(err) == http.StatusNotFound {
@@ -79,7 +81,7 @@ func (c *Client) Versions(ctx context.Context, group string) ([]string, error) {
 }
 
 // Resources lists what one version of an API group serves.
-func (c *Client) Resources(ctx context.Context, group, version string) ([]metav1.APIResource, error) {
+func Resources(ctx context.Context, c Cluster, group, version string) ([]metav1.APIResource, error) {
 	var list metav1.APIResourceList
 	err := c.Get(ctx, path.Join("/apis", group, version), &list)
 	return list.APIResources, err
@@ -90,12 +92,12 @@ func (c *Client) discover(ctx context.Context, r Resource) (string, error) {
 	if r.Group == "" {
 		return "v1", nil
 	}
-	versions, err := c.Versions(ctx, r.Group)
+	versions, err := Versions(ctx, c, r.Group)
 	if err != nil {
 		return "", err
 	}
 	for _, version := range versions {
-		served, err := c.Resources(ctx, r.Group, version)
+		served, err := Resources(ctx, c, r.Group, version)
 		if err != nil && StatusCode(err) != http.StatusNotFound {
 			return "", err
 		}

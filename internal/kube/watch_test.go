@@ -16,7 +16,7 @@ import (
 
 // The real API server is in test/e2e. This one fails in ways that are hard to get from it.
 type fakeAPI struct {
-	lists atomic.Int32
+	lists, watches atomic.Int32
 	// watch is a func(http.ResponseWriter, *http.Request).
 	watch atomic.Value
 }
@@ -29,6 +29,7 @@ func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch query := r.URL.Query(); {
 	case query.Get("watch") == "true":
+		f.watches.Add(1)
 		f.watch.Load().(func(http.ResponseWriter, *http.Request))(w, r)
 	case query.Get("continue") == "":
 		f.lists.Add(1)
@@ -41,7 +42,11 @@ func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func sends(events ...string) func(http.ResponseWriter, *http.Request) {
-	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Join(events, "\n")) }
+	return func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, strings.Join(events, "\n"))
+		w.(http.Flusher).Flush()
+		time.Sleep(40 * time.Millisecond) // the length of a watch
+	}
 }
 
 func clientOf(t *testing.T, handler http.Handler) *Client {
@@ -57,8 +62,10 @@ func clientOf(t *testing.T, handler http.Handler) *Client {
 func watchFake(t *testing.T) (*fakeAPI, *Hub, *View[int]) {
 	api := &fakeAPI{}
 	api.watch.Store(sends())
-	hub := NewHub(t.Context(), clientOf(t, api))
-	hub.timing = timing{overdue: time.Second, pause: 10 * time.Millisecond, maxPause: 20 * time.Millisecond}
+	client := clientOf(t, api)
+	const tick = 10 * time.Millisecond
+	client.timing = timing{watch: 4 * tick, trial: 4 * tick, overdue: time.Second, pause: tick, maxRetry: 2 * tick, maxAsk: 2 * tick, maxRelist: time.Minute}
+	hub := NewHub(t.Context(), client)
 	return api, hub, Watch(hub, Resource{Plural: "things"}, func(o *Object) (int, bool) { return Decode[int](o.Spec) })
 }
 
@@ -75,16 +82,22 @@ func TestViewsShareAWatchAndSeeOnlyTheirOwnChanges(t *testing.T) {
 	api, hub, numbers := watchFake(t)
 	names := Watch(hub, Resource{Plural: "things"}, func(*Object) (bool, bool) { return true, true })
 	before, err := Sync(t.Context(), names)
-	if got := fmt.Sprint(numbers.Items(), len(names.Items())); err != nil || got != "map[n/a:1] 3" {
+	current := func() map[Key]int {
+		_, _ = Sync(t.Context(), numbers)
+		return numbers.Items()
+	}
+	if got := fmt.Sprint(current(), len(names.Items())); err != nil || got != "map[n/a:1] 3" {
 		t.Fatal(got, err)
 	}
 	api.watch.Store(sends(`{"type":"MODIFIED","object":` + item("a", "2") + `}`))
-	eventually(t, func() bool { return numbers.Items()[Key{"n", "a"}] == 2 })
+	eventually(t, func() bool { return current()[Key{"n", "a"}] == 2 })
 	if after, _ := Sync(t.Context(), names); after != before || api.lists.Load() != 1 {
 		t.Errorf("the revision went from %d to %d, with %d lists", before, after, api.lists.Load())
 	}
 	api.watch.Store(sends(`{"object":` + item("a", "2") + `,"type":"DELETED"}`))
-	eventually(t, func() bool { return len(numbers.Items()) == 0 && len(names.Items()) == 2 })
+	eventually(t, func() bool {
+		return len(current()) == 0 && Require(t.Context(), names) == nil && len(names.Items()) == 2
+	})
 }
 
 func TestAnExpiredWatchIsNoFailure(t *testing.T) {
@@ -102,7 +115,7 @@ func TestAnExpiredWatchIsNoFailure(t *testing.T) {
 	})
 }
 
-func TestADeadWatchFailsAndStaysFailedThoughListsWork(t *testing.T) {
+func TestADeadWatchFailsAndStaysFailedThoughItOpens(t *testing.T) {
 	for want, dead := range map[string]func(http.ResponseWriter, *http.Request){
 		"went silent": func(w http.ResponseWriter, r *http.Request) {
 			w.(http.Flusher).Flush()
@@ -118,10 +131,70 @@ func TestADeadWatchFailsAndStaysFailedThoughListsWork(t *testing.T) {
 				if err := Require(t.Context(), view); err == nil || errors.Is(err, ErrAbsent) || !strings.Contains(err.Error(), want) {
 					t.Fatal(err)
 				}
-				return api.lists.Load() >= 3
+				return api.watches.Load() >= 3
 			})
 			api.watch.Store(sends())
 			eventually(t, func() bool { return Require(t.Context(), view) == nil })
 		})
 	}
+}
+
+func TestAWatchThatNeverLastsIsAFailure(t *testing.T) {
+	for want, hollow := range map[string]func(http.ResponseWriter, *http.Request){
+		"ends before its time": func(http.ResponseWriter, *http.Request) {},
+		"HTTP 410":             sends(`{"type":"ERROR","object":{"kind":"Status","code":410}}`),
+		"is not the JSON":      sends(`<html>`),
+		"is throttling":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			api, hub, view := watchFake(t)
+			timing := &hub.Cluster.(*Client).timing
+			timing.watch, timing.trial = time.Second, time.Second
+			api.watch.Store(hollow)
+			eventually(t, func() bool { return strings.Contains(fmt.Sprint(Require(t.Context(), view)), want) })
+		})
+	}
+}
+
+func TestRelistingBacksOffUntilAWatchWorks(t *testing.T) {
+	f := &follower{Client: &Client{timing: defaultTiming()}, sink: &feed{hub: NewHub(t.Context(), nil), tried: make(chan struct{})}}
+	f.forgive()
+	lists := 0
+	for elapsed := time.Duration(0); elapsed < 2*time.Minute; lists++ {
+		elapsed += f.recoverFrom(&requestError{code: http.StatusGone})
+	}
+	if lists > 10 {
+		t.Errorf("%d lists in two minutes", lists)
+	}
+}
+
+func TestAResetWatchResumesWithoutAListOrAFailure(t *testing.T) {
+	api, _, view := watchFake(t)
+	api.watch.Store(func(w http.ResponseWriter, r *http.Request) {
+		next := r.URL.Query().Get("resourceVersion") + "0"
+		_, _ = fmt.Fprintf(w, `{"type":"MODIFIED","object":{"metadata":{"namespace":"n","name":"a","resourceVersion":%q},"spec":%d}}`, next, len(next))
+		w.(http.Flusher).Flush()
+		panic(http.ErrAbortHandler)
+	})
+	eventually(t, func() bool {
+		if err := Require(t.Context(), view); err != nil || api.lists.Load() != 1 {
+			t.Fatal(err, api.lists.Load())
+		}
+		return view.Items()[Key{"n", "a"}] > 3*maxSetbacks
+	})
+}
+
+func TestAPanicInTrimFailsThatViewAloneUntilTheObjectGoes(t *testing.T) {
+	api, hub, sound := watchFake(t)
+	buggy := Watch(hub, Resource{Plural: "things"}, func(o *Object) (int, bool) {
+		if o.Metadata.Name == "b" {
+			panic("hunter2")
+		}
+		return 0, true
+	})
+	if err := fmt.Sprint(Require(t.Context(), buggy)); !strings.Contains(err, "things n/b: internal error") || strings.Contains(err, "hunter2") || Require(t.Context(), sound) != nil {
+		t.Fatal(err)
+	}
+	api.watch.Store(sends(`{"type":"DELETED","object":` + item("b", "1") + `}`))
+	eventually(t, func() bool { return Require(t.Context(), buggy) == nil })
 }

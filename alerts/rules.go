@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/common/model"
+
+	"cozystack-exporter/internal/check"
+)
+
+const fileHeader = `# Generated from internal/check by "make generate". docs/alerts.md explains the expressions.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: cozystack-exporter-%s
+spec:
+  groups:
+    - name: cozystack-exporter.%[1]s
+      rules:`
+
+const ruleFormat = `
+        - alert: %s
+          expr: |
+            %s
+          for: %s
+          labels:
+            severity: %s
+            service: cozystack-exporter
+            exported_instance: %q
+          annotations:
+            summary: %s
+            description: %q
+            runbook_url: RUNBOOK_BASE_URL/%[1]s.md
+`
+
+const (
+	// replicaLabels are what a scrape adds to tell the exporter's pods apart.
+	replicaLabels = "instance, pod, node, pod_template_hash"
+	// alertLabels are what ALERTS has beyond the labels of the expression. vmalert adds alertgroup.
+	alertLabels = "alertname, alertstate, alertgroup, severity, service, exported_instance"
+)
+
+// gaugeExpression is the gauge now, or else its last value while no replica can
+// see. That held value keeps an alert firing, and keeps its wait running, but
+// it lapses when the wait would end: only a fresh value starts an alert.
+const gaugeExpression = `NOW
+or (
+  HELD
+  unless ignoring (OWN)
+  max without (REPLICA) (cozystack_exporter_collector_successCOLLECTOR) == 1
+  and ignoring (` + alertLabels + `) (
+    ALERTS{alertname="NAME", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NAME"} < WAIT
+  )
+)`
+
+// ruleFiles returns the content of each file, by its name.
+func ruleFiles() map[string]string {
+	files := map[string]string{}
+	for _, d := range check.Catalogue() {
+		if name := d.Collector + ".rules.yaml"; d.HasAlert() {
+			files[name] = cmp.Or(files[name], fmt.Sprintf(fileHeader, d.Collector)) + ruleOf(d)
+		}
+	}
+	return files
+}
+
+func ruleOf(d check.Definition) string {
+	expression := strings.NewReplacer("REPLICA", replicaLabels, "\n", "\n            ").Replace(cmp.Or(d.Query, expressionOf(d)))
+	return fmt.Sprintf(ruleFormat, d.Name, expression, model.Duration(d.Wait), d.Severity, expand(d.Subject), d.Summary, expand(d.Description))
+}
+
+var labelPattern = regexp.MustCompile(`<(\w+)>`)
+
+func expand(template string) string {
+	return labelPattern.ReplaceAllString(template, "{{ $$labels.$1 }}")
+}
+
+func expressionOf(d check.Definition) string {
+	own, collector := append(strings.Fields(d.Labels), "collector"), `{collector="`+d.Collector+`"}`
+	if d.Collector == check.Exporter { // whose gauge names the collector itself
+		own, collector = slices.DeleteFunc(own, func(label string) bool { return label == "collector" }), ""
+	}
+	expression := strings.NewReplacer(
+		"NOW", worstReplica(d, d.Gauge), "HELD", worstReplica(d, "last_over_time("+d.Gauge+"[3m])"),
+		"OWN", strings.Join(own, ", "), "COLLECTOR", collector, "NAME", string(d.Name), "WAIT", strconv.Itoa(int(d.Wait.Seconds())),
+	).Replace(gaugeExpression)
+	if d.Except != "" {
+		return "(" + expression + ")\nunless " + d.Except
+	}
+	return expression
+}
+
+// worstReplica merges the replicas, and applies the check's condition.
+func worstReplica(d check.Definition, series string) string {
+	worst, merged := "max", "REPLICA"
+	if d.Condition == "== 0" {
+		worst = "min"
+	}
+	if slices.Contains(strings.Fields(d.Labels), "node") {
+		// A scrape that adds its own label node renames ours.
+		series = `label_replace(` + series + `, "node", "$1", "exported_node", "(.+)")`
+		merged = strings.Replace(replicaLabels, "node", "exported_node", 1)
+	}
+	return fmt.Sprintf("%s without (%s) (%s) %s", worst, merged, series, d.Condition)
+}

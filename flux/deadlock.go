@@ -1,0 +1,93 @@
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+// smallKnot is the size up to which each member is shown a cycle through
+// itself. Larger knots share one, which keeps the work linear.
+const smallKnot = 12
+
+func (v *Verdict) judgeCycles(s snapshot) {
+	g := waitGraph(s.releases)
+	for _, knot := range g.knots() {
+		stuck := slices.ContainsFunc(knot, func(node int) bool { return !s.releases[g.keys[node]].ready })
+		var spelled string
+		var remedy []check.Step
+		for i, node := range knot {
+			if i == 0 || len(knot) <= smallKnot {
+				cycle := g.shortestCycle(node, knot)
+				spelled, remedy = g.spell(cycle), g.breakCycle(cycle)
+			}
+			if stuck {
+				v.add(check.HelmReleaseDeadlock, g.keys[node], nil, "is one of a set of releases that wait for each other for ever: "+spelled, remedy...)
+			} else {
+				v.addHazard("latent_deadlock", g.keys[node], "is Ready, but its next upgrade can hang on a cycle: "+spelled, remedy...)
+			}
+		}
+	}
+}
+
+func (g graph) spell(cycle []edge) string {
+	var text strings.Builder
+	text.WriteString(g.keys[cycle[0].from].String())
+	for i, e := range cycle {
+		if i == smallKnot {
+			return text.String() + fmt.Sprintf(", and so on back to the first in %d more steps", len(cycle)-i)
+		}
+		if i > 0 {
+			text.WriteString(", which")
+		}
+		if e.renders {
+			text.WriteString(" waits for its child ")
+		} else {
+			text.WriteString(" depends on ")
+		}
+		text.WriteString(g.keys[e.to].String())
+	}
+	return text.String()
+}
+
+// breakCycle picks the same edge from wherever the cycle is entered: the
+// dependsOn that points at a waiting parent, else the first one.
+func (g graph) breakCycle(cycle []edge) []check.Step {
+	waitingParents := map[int]bool{}
+	for _, e := range cycle {
+		waitingParents[e.from] = e.renders
+	}
+	rank := func(e edge) int {
+		switch {
+		case e.renders:
+			return 2
+		case waitingParents[e.to]:
+			return 0
+		default:
+			return 1
+		}
+	}
+	cut := slices.MinFunc(cycle, func(a, b edge) int { return cmp.Or(rank(a)-rank(b), a.from-b.from) })
+	from, to := g.keys[cut.from], g.keys[cut.to]
+	remove := check.Advice("Remove %s from the dependsOn of %s, in the chart that renders it if there is one.", to, from)
+	switch {
+	case cut.renders:
+		return stopWaiting(from)
+	case waitingParents[cut.to]:
+		return append([]check.Step{remove}, stopWaiting(to)...)
+	default:
+		return []check.Step{remove, check.Kubectl(from.Namespace, "edit", "helmrelease", from.Name)}
+	}
+}
+
+func stopWaiting(parent kube.Key) []check.Step {
+	return []check.Step{
+		check.Advice("To get going now, stop %s from waiting for its children:", parent),
+		check.Kubectl(parent.Namespace, "patch", "helmrelease", parent.Name, "--type=merge", "-p",
+			`{"spec":{"install":{"disableWait":true},"upgrade":{"disableWait":true}}}`),
+	}
+}

@@ -1,0 +1,53 @@
+package flux
+
+import (
+	"fmt"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	unifiedImage        = "unified"
+	hazardOldKubernetes = "kubernetes_too_old"
+)
+
+// oldestKubernetes is the oldest that Flux 2.8 supports.
+func oldestKubernetes() helm.Minor { return helm.ParseMinor("v1.33") }
+
+func deprecatedProfiles() []string {
+	return []string{"centos.7", "centos.7.desktop", "centos.stream8", "centos.stream8.desktop", "centos.stream8.dpdk"}
+}
+
+func (v *Verdict) addHazard(hazard string, key kube.Key, cause string, remedy ...check.Step) {
+	v.add(check.UpgradeHazard, key, check.Labels{"hazard": hazard}, cause, remedy...)
+}
+
+func (v *Verdict) judgeHazards(key kube.Key, r helmRelease, splitImage bool) {
+	edit := check.Kubectl(key.Namespace, "edit", "helmrelease", key.Name)
+	if r.forcesWithSSA && r.failure.cause != causeForceConflict {
+		v.addHazard("force_with_ssa", key, "sets upgrade.force with server-side apply, so its next upgrade fails", dropForce(key))
+	}
+	if r.deprecatedVMProfile {
+		v.addHazard("deprecated_vm_profile", key, "uses a deprecated instanceProfile or instanceType, which a later release may drop",
+			check.Advice("Choose a current one; the VM restarts to take it up."), edit)
+	}
+	if r.unifiedImage && splitImage {
+		v.addHazard("foundationdb_image_type", key, "asks for another imageType than its FoundationDB cluster runs, so the upgrade starts an image migration",
+			check.Advice("Unless you want that, set spec.values.imageType to what the cluster runs:"), edit)
+	}
+	if r.oldTenantFlux {
+		v.addHazard(hazardOldKubernetes, key, fmt.Sprintf("has the fluxcd addon on a Kubernetes older than %s, which Flux 2.8 does not support", oldestKubernetes()),
+			check.Advice("Raise spec.values.version, one minor at a time:"), edit)
+	}
+}
+
+func (v *Verdict) judgeKubernetes(version helm.Minor) {
+	if version.Before(oldestKubernetes()) {
+		v.Findings = append(v.Findings, check.New(check.UpgradeHazard,
+			check.Labels{"hazard": hazardOldKubernetes, "release_namespace": "", "release": ""},
+			fmt.Sprintf("The cluster runs Kubernetes %s. Flux 2.8, which comes with Cozystack 1.5, needs %s.", version, oldestKubernetes()),
+			check.Advice("Upgrade Kubernetes before Cozystack."), check.Command("kubectl", "version")))
+	}
+}

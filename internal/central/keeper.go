@@ -1,0 +1,140 @@
+package central
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"cozystack-exporter/internal/kube"
+)
+
+// renewal is how long a stream is held. Access is checked only when one opens.
+const renewal = 2 * time.Minute
+
+// Keeper keeps a stream open to one container, in the background, so that a
+// round never waits for a pod that is known not to answer.
+type Keeper struct {
+	Container Container
+
+	open func(context.Context) (*stream, error)
+	stop context.CancelFunc
+
+	// inUse keeps a renewal from closing the stream in the middle of a question.
+	inUse sync.Mutex
+
+	mu      sync.Mutex
+	stream  *stream
+	err     error         // why there is no stream; nil while one is on its way
+	changed chan struct{} // closed and replaced at each change
+}
+
+func startKeeper(ctx context.Context, exec Exec, script Script, c Container) *Keeper {
+	ctx, stop := context.WithCancel(ctx)
+	k := &Keeper{
+		Container: c, stop: stop, changed: make(chan struct{}),
+		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, script, c) },
+	}
+	go k.run(ctx)
+	return k
+}
+
+func (k *Keeper) run(ctx context.Context) {
+	quickest := kube.Backoff(250*time.Millisecond, 8*time.Second)
+	backoff := quickest
+	for {
+		next, err := k.open(ctx)
+		old, _, _ := k.current()
+		switch {
+		case err == nil:
+			k.replace(next, nil)
+			if k.hold(ctx, next) {
+				backoff = quickest
+				continue
+			}
+		case old == nil || isRefusal(err):
+			k.replace(nil, err)
+		default:
+			// No new stream can open while etcd is frozen, but the old one works on.
+		}
+		if !kube.Sleep(ctx, backoff.Step()) {
+			return
+		}
+	}
+}
+
+// hold waits until a stream is due for replacement, and reports whether that
+// should happen at once: not if it ended young, or it would be reopened in a tight loop.
+func (k *Keeper) hold(ctx context.Context, s *stream) bool {
+	opened := time.Now()
+	select {
+	case <-time.After(renewal):
+		return true
+	case <-s.ended:
+	}
+	if ctx.Err() == nil && time.Since(opened) > time.Second {
+		return true
+	}
+	k.replace(nil, s.cause())
+	return false
+}
+
+// isRefusal tells a decision by the API server from its failure to decide.
+func isRefusal(err error) bool {
+	code := kube.StatusCode(err)
+	return code >= http.StatusBadRequest && code < http.StatusInternalServerError && code != http.StatusTooManyRequests
+}
+
+// current returns the stream if it is open.
+func (k *Keeper) current() (*stream, <-chan struct{}, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.stream == nil || k.stream.cause() != nil {
+		return nil, k.changed, k.err
+	}
+	return k.stream, k.changed, nil
+}
+
+func (k *Keeper) replace(next *stream, err error) {
+	k.inUse.Lock()
+	defer k.inUse.Unlock()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.stream != nil {
+		k.stream.close(errStreamEnded)
+	}
+	k.stream, k.err = next, err
+	close(k.changed)
+	k.changed = make(chan struct{})
+}
+
+// Ask puts requests to the pod. A stream that ended under it, as an idle one
+// does by design, gets one successor to answer in its place.
+func (k *Keeper) Ask(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
+	replies, err := k.askOnce(ctx, timeout, requests)
+	if errors.Is(err, errStreamEnded) && len(replies) == 0 {
+		return k.askOnce(ctx, timeout, requests)
+	}
+	return replies, err
+}
+
+func (k *Keeper) askOnce(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
+	for {
+		k.inUse.Lock()
+		s, changed, err := k.current()
+		if s != nil {
+			defer k.inUse.Unlock()
+			return s.ask(timeout, requests)
+		}
+		k.inUse.Unlock()
+		if err != nil {
+			return nil, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+type timing struct {
+	// watch is how long the server is asked to keep a watch open. A short one
+	// has its permission checked often, and its punctual end is a sign of life.
+	watch time.Duration
+	// overdue is how late that end may be before the watch counts as dead.
+	overdue time.Duration
+	// trial is the length of the watch that must end well after a failure.
+	trial time.Duration
+	// pause is the least time between two attempts. It grows to maxRetry for a
+	// watch that can resume, to maxAsk while lists fail, and to maxRelist while
+	// they work, which is when they cost most.
+	pause, maxRetry, maxAsk, maxRelist time.Duration
+}
+
+func defaultTiming() timing {
+	return timing{
+		watch: 40 * time.Second, overdue: 15 * time.Second, trial: time.Second,
+		pause: 500 * time.Millisecond, maxRetry: 2 * time.Second, maxAsk: 8 * time.Second, maxRelist: time.Minute,
+	}
+}
+
+// maxSetbacks is how many watches in a row may bring nothing before that is a
+// failure. Watches do expire and connections do break, but not every time.
+const maxSetbacks = 4
+
+// errBroken marks a watch that opened, and then ended before its time.
+var errBroken = errors.New("ends before its time")
+
+// follower lists and watches one resource. Unlike an informer it knows when it
+// is not current, and never holds more than one whole object.
+type follower struct {
+	*Client
+	resource Resource
+	sink     Sink
+
+	// position is where a watch resumes. Without one, a list is due.
+	version, position  string
+	state              error
+	setbacks           int
+	retry, ask, relist wait.Backoff
+}
+
+// Follow keeps a sink current with a resource until ctx ends.
+func (c *Client) Follow(ctx context.Context, r Resource, sink Sink) {
+	f := &follower{Client: c, resource: r, sink: sink}
+	f.forgive()
+	for ctx.Err() == nil {
+		if f.position == "" {
+			if err := Recovering(func() error { return f.list(ctx) }); err != nil {
+				f.setState(err)
+				Sleep(ctx, f.ask.Step())
+				continue
+			}
+		}
+		Sleep(ctx, f.recoverFrom(Recovering(func() error { return f.watchOn(ctx) })))
+	}
+}
+
+// forgive forgets past trouble, once a watch has been seen to work.
+func (f *follower) forgive() {
+	t := f.timing
+	f.setbacks, f.retry, f.ask, f.relist = 0, Backoff(t.pause, t.maxRetry), Backoff(t.pause, t.maxAsk), Backoff(t.pause, t.maxRelist)
+}
+
+func (f *follower) setState(err error) {
+	f.state = err
+	f.sink.SetState(err)
+}
+
+func (f *follower) failing() bool { return f.state != nil && !errors.Is(f.state, ErrAbsent) }
+
+func (f *follower) list(ctx context.Context) (err error) {
+	if f.version, err = f.discover(ctx, f.resource); err != nil {
+		if errors.Is(err, ErrAbsent) && !errors.Is(f.state, ErrAbsent) {
+			_ = f.sink.Replace(func(func(*Object)) error { return nil })
+		}
+		return err
+	}
+	return f.sink.Replace(func(visit func(*Object)) error {
+		header, err := f.List(ctx, f.resource, f.version, visit)
+		if err == nil {
+			f.position = header.Metadata.ResourceVersion
+		}
+		return err
+	})
+}
+
+// recoverFrom decides what the end of watching means, and returns the pause before the next try.
+func (f *follower) recoverFrom(err error) time.Duration {
+	code := StatusCode(err)
+	routine := errors.Is(err, errBroken) || code == http.StatusGone || code == http.StatusNotFound
+	if f.setbacks++; !routine || f.setbacks >= maxSetbacks {
+		f.setState(err)
+	} else if f.state == nil {
+		f.setState(nil) // which tells a first reader that the list is there
+	}
+	switch {
+	case IsDenied(err):
+		return f.ask.Step()
+	case errors.Is(err, errBroken) || IsTransient(err):
+		return f.retry.Step()
+	default:
+		f.position = ""
+		return f.relist.Step()
+	}
+}
+
+// watchOn watches until that goes wrong.
+func (f *follower) watchOn(ctx context.Context) error {
+	if f.failing() {
+		// A watch that opens and then stays dead must not clear the failure.
+		if err := f.watch(ctx, f.timing.trial, func() {}); err != nil {
+			return err
+		}
+		f.setbacks = 0
+	}
+	for {
+		if err := f.watch(ctx, f.timing.watch, func() { f.setState(nil) }); err != nil {
+			return err
+		}
+		f.forgive()
+	}
+}
+
+// watch applies events until the server ends the watch, at about the time asked for.
+func (f *follower) watch(ctx context.Context, length time.Duration, opened func()) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, length+f.timing.overdue, fmt.Errorf("the watch on %s went silent", f.resource))
+	defer cancel()
+	query := f.resource.query()
+	query.Set("watch", "true")
+	query.Set("allowWatchBookmarks", "true")
+	query.Set("resourceVersion", f.position)
+	query.Set("timeoutSeconds", strconv.Itoa(int(length.Seconds())))
+	began, from := time.Now(), f.position
+	err := f.read(ctx, f.resource.path(f.version), query, func(body io.Reader) error {
+		opened()
+		return f.applyEvents(body)
+	})
+	if !errors.Is(err, errBroken) {
+		return f.explain(err, "watch", f.resource.String())
+	}
+	if f.position != from {
+		f.forgive() // it was bringing news while it lasted
+	}
+	if time.Since(began) < min(length, f.timing.trial*2)/2 {
+		return fmt.Errorf("the watch on %s %w", f.resource, errBroken)
+	}
+	return nil
+}
+
+// applyEvents returns errBroken however the stream ends: only its length tells whether that was due.
+func (f *follower) applyEvents(body io.Reader) error {
+	for decoder := json.NewDecoder(body); ; {
+		var kind string
+		var object struct {
+			Object
+			// An event of the type ERROR has these.
+			Code    int32  `json:"code"`
+			Message string `json:"message"`
+		}
+		err := decodeFields(decoder, func(name string) error {
+			if name == "type" {
+				return decoder.Decode(&kind)
+			}
+			return decoder.Decode(&object)
+		})
+		switch {
+		case isGarbled(err):
+			return err
+		case err != nil:
+			return errBroken
+		case kind == "ERROR":
+			return &apierrors.StatusError{ErrStatus: metav1.Status{Code: object.Code, Message: object.Message}}
+		case kind != "BOOKMARK":
+			f.sink.Change(&object.Object, kind == "DELETED")
+		}
+		f.position = object.Metadata.ResourceVersion
+	}
+}

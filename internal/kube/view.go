@@ -1,0 +1,237 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// View is one reader's copy of a resource: only what its trim function keeps.
+// It moves only in Sync, so its one reader needs no lock and no copy.
+type View[T any] struct {
+	feed     *feed
+	trim     func(*Object) (T, bool)
+	optional bool
+
+	items    map[Key]T
+	revision uint64
+	err      error
+	// touched holds the keys that changed since TakeChanges. It is nil if all may have.
+	touched map[Key]bool
+
+	// pending is what the feed has sent since the last Sync, and broken the
+	// objects on which trim panicked. The hub guards both.
+	pending news[T]
+	broken  map[Key]error
+}
+
+// news is a whole list, if one came, and the changes after it. A nil change is a removal.
+type news[T any] struct {
+	list    map[Key]T
+	changes map[Key]*T
+}
+
+// Watch registers a view. trim cuts an object down as it arrives, or returns
+// false to drop it. All views must be registered before any is read; the feed
+// itself starts on the first read, so a resource nobody needs costs nothing.
+func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
+	f := h.feeds[r]
+	if f == nil {
+		f = &feed{hub: h, resource: r, tried: make(chan struct{})}
+		h.feeds[r] = f
+	}
+	view := &View[T]{feed: f, trim: trim, items: map[Key]T{}, broken: map[Key]error{}}
+	f.views = append(f.views, view)
+	return view
+}
+
+// Optional lets Sync succeed without the view, which is then empty and has an Err.
+func (v *View[T]) Optional() *View[T] {
+	v.optional = true
+	return v
+}
+
+// Items returns the objects as of the last Sync. The map is valid until the next.
+func (v *View[T]) Items() map[Key]T {
+	if v.optional && v.err != nil {
+		return nil
+	}
+	return v.items
+}
+
+// Err says why the view was not current at the last Sync, which may be ErrAbsent.
+func (v *View[T]) Err() error { return v.err }
+
+// Revision grows whenever Items or Err change.
+func (v *View[T]) Revision() uint64 { return v.revision }
+
+// Holds reports whether an object that the view lacks in a namespace does not exist.
+func (v *View[T]) Holds(namespace string) bool {
+	return (v.err == nil || errors.Is(v.err, ErrAbsent)) && v.feed.hub.Holds(v.feed.resource, namespace)
+}
+
+// TakeChanges returns the keys that changed since it was last called, or all as true.
+func (v *View[T]) TakeChanges() (keys map[Key]bool, all bool) {
+	keys, v.touched = v.touched, map[Key]bool{}
+	return keys, keys == nil
+}
+
+func (v *View[T]) guardedTrim(o *Object) (item T, keep bool, err error) {
+	err = Recovering(func() error {
+		item, keep = v.trim(o)
+		return nil
+	})
+	return item, keep, err
+}
+
+func (v *View[T]) beginList() (visit func(*Object), commit func()) {
+	list, broken := map[Key]T{}, map[Key]error{}
+	visit = func(o *Object) {
+		if item, keep, err := v.guardedTrim(o); err != nil {
+			broken[o.Key()] = err
+		} else if keep {
+			list[o.Key()] = item
+		}
+	}
+	return visit, func() { v.pending, v.broken = news[T]{list: list}, broken }
+}
+
+func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {
+	var change *T
+	var failure error
+	if !deleted {
+		item, keep, err := v.guardedTrim(o)
+		if failure = err; keep {
+			change = &item
+		}
+	}
+	return func() {
+		if v.pending.changes == nil {
+			v.pending.changes = map[Key]*T{}
+		}
+		v.pending.changes[o.Key()] = change
+		if v.broken[o.Key()] = failure; failure == nil {
+			delete(v.broken, o.Key())
+		}
+	}
+}
+
+// Watched is a view of any type.
+type Watched interface {
+	Err() error
+	Revision() uint64
+	source() *feed
+	// take runs inside the hub's lock, and what it returns outside.
+	take() (apply func())
+	blocks() bool
+}
+
+func (v *View[T]) source() *feed { return v.feed }
+
+func (v *View[T]) blocks() bool { return v.err != nil && !v.optional && !errors.Is(v.err, ErrAbsent) }
+
+func (v *View[T]) take() (apply func()) {
+	taken, err := v.pending, v.feed.err
+	v.pending = news[T]{}
+	if err == nil && len(v.broken) > 0 {
+		key := slices.MinFunc(slices.Collect(maps.Keys(v.broken)), Key.Compare)
+		err = fmt.Errorf("cannot read %s %s: %w", v.feed.resource.Plural, key, v.broken[key])
+	}
+	return func() {
+		if fmt.Sprint(err) != fmt.Sprint(v.err) {
+			v.revision++
+		}
+		v.err = err
+		v.apply(taken)
+	}
+}
+
+func (v *View[T]) apply(n news[T]) {
+	if n.list != nil {
+		v.items, v.touched = n.list, nil
+		v.revision++
+	}
+	for key, change := range n.changes {
+		switch old, had := v.items[key]; {
+		case change == nil && had:
+			delete(v.items, key)
+		case change != nil && (!had || !reflect.DeepEqual(old, *change)):
+			v.items[key] = *change
+		default:
+			continue
+		}
+		if v.revision++; v.touched != nil {
+			v.touched[key] = true
+		}
+	}
+}
+
+// Sync waits until each view has tried to load, and brings them all to one
+// moment. It fails if one is not current. A resource that is not installed
+// counts as empty. The revision grows whenever a view changes.
+func Sync(ctx context.Context, views ...Watched) (revision uint64, err error) {
+	for _, view := range views {
+		view.source().start()
+	}
+	for _, view := range views {
+		if err := view.source().await(ctx); err != nil {
+			return 0, err
+		}
+	}
+	for _, apply := range takeAll(views) {
+		apply()
+	}
+	for _, view := range views {
+		if view.blocks() {
+			return 0, view.Err()
+		}
+		revision += view.Revision()
+	}
+	return revision, nil
+}
+
+func takeAll(views []Watched) (applies []func()) {
+	hub := views[0].source().hub
+	hub.mu.Lock()
+	defer hub.mu.Unlock()
+	for _, view := range views {
+		applies = append(applies, view.take())
+	}
+	return applies
+}
+
+// Require is Sync for one view, but returns ErrAbsent if its resource is not installed.
+func Require(ctx context.Context, view Watched) error {
+	if _, err := Sync(ctx, view); err != nil {
+		return err
+	}
+	return view.Err()
+}
+
+// Unread says of each optional view why it could not be read, if it is installed.
+func Unread(views ...Watched) (notes []string) {
+	for _, view := range views {
+		if err := view.Err(); err != nil && !errors.Is(err, ErrAbsent) {
+			notes = append(notes, "not read: "+err.Error())
+		}
+	}
+	return slices.Compact(notes)
+}
+
+// Memo remembers a result for as long as the views behind it do not change.
+type Memo[T any] struct {
+	revision uint64
+	value    *T
+}
+
+// Get returns the result for a revision that Sync gave, computing it if that is new.
+func (m *Memo[T]) Get(revision uint64, compute func() T) *T {
+	if m.value == nil || m.revision != revision {
+		value := compute()
+		m.value, m.revision = &value, revision
+	}
+	return m.value
+}

@@ -1,0 +1,82 @@
+// Package text reads files as people save them, within limits.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	yamlnode "go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"sigs.k8s.io/yaml"
+)
+
+// The ways in which YAML is refused. The parser's own words could quote a value.
+var (
+	ErrExpands   = errors.New("its YAML aliases expand past the limit")
+	ErrMalformed = errors.New("it is not valid YAML")
+)
+
+// Decoded turns UTF-8, or UTF-16 with a byte order mark, into plain UTF-8.
+func Decoded(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// Read returns the whole text, with plain line ends and plain spaces.
+func Read(file io.Reader, limitMiB int) (string, error) {
+	var content strings.Builder
+	size, err := io.Copy(&content, io.LimitReader(Decoded(file), int64(limitMiB)<<20+1))
+	if err == nil && size > int64(limitMiB)<<20 {
+		err = fmt.Errorf("larger than the limit of %d MiB", limitMiB)
+	}
+	if err != nil {
+		return "", err
+	}
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "").Replace(content.String()), nil
+}
+
+// YAMLToJSON converts a document, unless its aliases would take it past a number of bytes.
+func YAMLToJSON(document string, limit int) ([]byte, error) {
+	if strings.Contains(document, "&") && strings.Contains(document, "*") { // only an alias makes a document outgrow its text
+		var root yamlnode.Node
+		if err := yamlnode.Unmarshal([]byte(document), &root); err != nil {
+			return nil, malformed(err)
+		}
+		if !expandsWithin(&root, &limit) {
+			return nil, ErrExpands
+		}
+	}
+	converted, err := yaml.YAMLToJSON([]byte(document))
+	if err != nil {
+		return nil, malformed(err)
+	}
+	return converted, nil
+}
+
+var linePattern = regexp.MustCompile(`^yaml: (line \d+)`)
+
+func malformed(err error) error {
+	if line := linePattern.FindStringSubmatch(err.Error()); line != nil {
+		return fmt.Errorf("%w, at its %s", ErrMalformed, line[1])
+	}
+	return ErrMalformed
+}
+
+// expandsWithin follows aliases without copying what they point to.
+func expandsWithin(node *yamlnode.Node, budget *int) bool {
+	if *budget -= 2 + len(node.Value); *budget < 0 {
+		return false
+	}
+	if node.Alias != nil {
+		return expandsWithin(node.Alias, budget)
+	}
+	for _, child := range node.Content {
+		if !expandsWithin(child, budget) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,79 @@
+// Package once looks at the cluster one time and prints what it found.
+package once
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"cozystack-exporter/collector"
+	"cozystack-exporter/internal/ui/report"
+)
+
+const progressInterval = 300 * time.Millisecond
+
+// Run prints one round in the format "text", "json" or "prometheus", and returns
+// the exit status. If nothing could be judged, the error says why in one line.
+// Without objectsRead it shows no progress, which would garble text being pasted.
+func Run(ctx context.Context, set *collector.Set, format string, objectsRead func() int64) (int, error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		set.RunOnce(ctx)
+	}()
+	await(ctx, done, func() string {
+		if objectsRead == nil || !isTerminal(os.Stderr) {
+			return ""
+		}
+		return fmt.Sprintf("%d objects read; waiting for %s", objectsRead(), strings.Join(set.Waiting(), ", "))
+	})
+	if ctx.Err() != nil {
+		return report.ExitUnknown, errors.New("interrupted")
+	}
+	result := set.Current(format == "json")
+	blindness := result.Blindness()
+	var err error
+	switch {
+	case format == "json":
+		err = result.WriteJSON(os.Stdout)
+	case format == "prometheus":
+		err = set.WriteMetrics(os.Stdout)
+	case blindness == "":
+		err = result.WriteText(os.Stdout, isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "")
+	}
+	if err == nil && blindness != "" {
+		err = errors.New(blindness)
+	}
+	return result.ExitStatus(), err
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// await keeps the progress, if there is any, on one line until the work is done.
+func await(ctx context.Context, done <-chan struct{}, progress func() string) {
+	shown := ""
+	show := func(line string) {
+		if line != shown {
+			fmt.Fprint(os.Stderr, "\r\x1b[K"+line)
+			shown = line
+		}
+	}
+	defer show("")
+	for {
+		select {
+		case <-time.After(progressInterval):
+			show(progress())
+		case <-done:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,169 @@
+// Package report is what the collectors know at one moment, as text, JSON or a page.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/table"
+)
+
+// The states of a collector.
+const (
+	OK     = "ok"
+	Absent = "absent"
+	Failed = "failed"
+)
+
+// The exit statuses for a warning, and for when the exporter could not tell.
+const (
+	ExitWarning = 1
+	ExitUnknown = 3
+)
+
+// Report is the document behind --once, /report.json and the status page.
+type Report struct {
+	// Status is "ok", "warning", "critical" or "unknown".
+	Status      string               `json:"status"`
+	Headline    string               `json:"headline"`
+	GeneratedAt time.Time            `json:"generated_at"`
+	Collectors  map[string]Collector `json:"collectors"`
+	Findings    []check.Finding      `json:"findings"`
+	Accepted    []check.Accepted     `json:"accepted"`
+	// AcceptNotes name the accepted entries that have expired or match nothing.
+	AcceptNotes []string `json:"accept_notes,omitempty"`
+	Changes     []Change `json:"changes,omitempty"`
+	// Cozystack is the version that all of its core runs, if there is one.
+	Cozystack string    `json:"cozystack_version,omitempty"`
+	Releases  *Releases `json:"releases,omitempty"`
+	// OVN is the domain's own account of its databases, and Databases the same for a person.
+	OVN       any            `json:"ovn,omitempty"`
+	Databases []*table.Table `json:"-"`
+	Tables    []*table.Table `json:"tables,omitempty"`
+
+	failOn check.Severity
+}
+
+// Releases counts HelmReleases.
+type Releases struct {
+	Ready int `json:"ready"`
+	Total int `json:"total"`
+}
+
+// Change is something that happened while the exporter was running.
+type Change struct {
+	Time time.Time `json:"time"`
+	// Change is "found" or "cleared" for a finding, or the new state of a collector.
+	Change    string       `json:"change"`
+	Collector string       `json:"collector"`
+	Check     check.Name   `json:"check,omitempty"`
+	Labels    check.Labels `json:"labels,omitempty"`
+}
+
+// Policy is what the operator has said about findings.
+type Policy struct {
+	Accept []check.Acceptance
+	// FailOn is the least severity that changes the exit status; by default a warning.
+	FailOn check.Severity
+}
+
+// Collector is the outcome of a collector's last round.
+type Collector struct {
+	State string `json:"state"`
+	// Error says why the state is not ok.
+	Error string `json:"error,omitempty"`
+	// Summary says what was judged, and Notes what could not be.
+	Summary    string   `json:"summary,omitempty"`
+	Notes      []string `json:"notes,omitempty"`
+	AgeSeconds float64  `json:"age_seconds"`
+	// NotJudged counts the objects that are left out by design, and InProgress
+	// those that are on their way, by the noun for them.
+	NotJudged  int            `json:"not_judged,omitempty"`
+	InProgress map[string]int `json:"in_progress,omitempty"`
+	// Unchecked is true of an absent collector whose subject may well be installed.
+	Unchecked bool `json:"unchecked,omitempty"`
+}
+
+// Finish sorts the findings, sets the accepted ones aside, and gives the verdict.
+func (r *Report) Finish(policy Policy, now time.Time) {
+	check.Sort(r.Findings)
+	r.Findings, r.Accepted, r.AcceptNotes = check.Accept(policy.Accept, r.Findings, now)
+	r.failOn = policy.FailOn
+	switch {
+	case r.count(check.Critical) > 0:
+		r.Status = "critical"
+	case r.has(Failed) || !r.has(OK):
+		r.Status = "unknown"
+	case r.count(check.Warning) > 0:
+		r.Status = "warning"
+	default:
+		r.Status = "ok"
+	}
+	r.Headline = r.headline()
+}
+
+// ExitStatus follows the convention of Nagios plugins.
+func (r *Report) ExitStatus() int {
+	switch {
+	case r.Status == "warning" && r.failOn == check.Critical:
+		return 0
+	case r.Status == "ok" && r.failOn == check.Informational && len(r.Findings) > 0:
+		return ExitWarning
+	default:
+		return slices.Index([]string{"ok", "warning", "critical", "unknown"}, r.Status)
+	}
+}
+
+func (r *Report) count(severity check.Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Report) has(state string) bool { return len(r.named(state)) > 0 }
+
+// names puts ovn first, as the collector that matters most.
+func (r *Report) names() []string {
+	names := slices.Sorted(maps.Keys(r.Collectors))
+	if i := slices.Index(names, "ovn"); i > 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, "ovn")
+	}
+	return names
+}
+
+func (r *Report) named(state string) []string {
+	return slices.DeleteFunc(r.names(), func(name string) bool { return r.Collectors[name].State != state })
+}
+
+// Blindness says in one line why nothing at all could be judged. It is empty if something was.
+func (r *Report) Blindness() string {
+	if r.has(OK) {
+		return ""
+	}
+	culprits := r.named(Failed)
+	if len(culprits) == 0 {
+		culprits = r.names()
+	}
+	var causes []string
+	for _, name := range culprits {
+		if cause := r.Collectors[name].Error; !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+		}
+	}
+	return strings.Join(causes, "; ")
+}
+
+// WriteJSON writes the report as one JSON document.
+func (r *Report) WriteJSON(out io.Writer) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/table"
+)
+
+const (
+	lineWidth = 100
+	// Of a group, the first few findings are printed whole, and some more by their labels.
+	wholeInGroup, namedInGroup = 5, 15
+)
+
+type textWriter struct {
+	strings.Builder
+	colour bool
+}
+
+// WriteText writes the report for a person. The verdict comes last, where a
+// terminal leaves it in view.
+func (r *Report) WriteText(out io.Writer, colour bool) error {
+	w := &textWriter{colour: colour}
+	for _, db := range r.Databases {
+		w.table(db)
+	}
+	for _, g := range r.groups() {
+		w.group(g)
+	}
+	w.accepted(r)
+	for _, s := range r.standings() {
+		w.collector(s)
+	}
+	w.printf("\n%s\n", w.paint(r.Status, r.Headline))
+	_, err := io.WriteString(out, w.String())
+	return err
+}
+
+func (w *textWriter) printf(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }
+
+func (w *textWriter) paint(style, text string) string {
+	code := map[string]string{
+		"critical": "1;31", Failed: "1;31", "warning": "1;33", "unknown": "1;35", "informational": "36", OK: "32", "heading": "1", "danger": "1;31",
+	}[style]
+	if !w.colour || code == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (w *textWriter) table(t *table.Table) {
+	w.printf("%s: %s\n", w.paint("heading", t.Title), w.paint(t.Danger, t.Condition))
+	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	rows := "  " + strings.Join(t.Columns, "\t") + "\n"
+	for _, row := range t.Rows {
+		rows += "  " + strings.Join(row.Cells, "\t") + "\n"
+	}
+	_, _ = io.WriteString(aligned, rows+"\n") // into memory
+	_ = aligned.Flush()
+}
+
+func (w *textWriter) group(g *group) {
+	whole := min(len(g.Findings), wholeInGroup)
+	for _, f := range g.Findings[:whole] {
+		w.finding(f)
+	}
+	rest := g.Findings[whole:]
+	if len(rest) == 0 {
+		return
+	}
+	w.heading(g.Severity, g.Check, strings.TrimSuffix(fmt.Sprintf("%d more, for %s", len(rest), g.Cause), ", for "))
+	for _, f := range rest[:min(len(rest), namedInGroup)] {
+		w.printf("  %s\n", f.Labels)
+	}
+	w.WriteString("  --output=json has them all, each with its remedy.\n\n")
+}
+
+func (w *textWriter) heading(severity check.Severity, name check.Name, subject string) {
+	line := fmt.Sprintf("%s %s  %s", w.paint(string(severity), strings.ToUpper(string(severity))), w.paint("heading", string(name)), subject)
+	w.WriteString(strings.TrimSpace(line) + "\n")
+}
+
+func (w *textWriter) accepted(r *Report) {
+	for _, a := range r.Accepted {
+		w.heading("accepted", a.Check, a.Labels.String())
+		w.wrap("  ", strings.TrimSuffix("Reason: "+a.Reason+"; until "+a.Until, "; until "))
+	}
+	for _, note := range r.AcceptNotes {
+		w.printf("--accept: %s\n", note)
+	}
+	if len(r.Accepted)+len(r.AcceptNotes) > 0 {
+		w.WriteString("\n")
+	}
+}
+
+func (w *textWriter) finding(f check.Finding) {
+	w.heading(f.Severity, f.Check, f.Labels.String())
+	w.wrap("  ", f.Detail)
+	if f.Message != "" {
+		w.wrap("  ", "Flux says: "+f.Message)
+	}
+	for _, link := range f.Chain {
+		w.wrap("  | ", link)
+	}
+	for line := range strings.SplitSeq(f.Remedy, "\n") {
+		w.printf("    %s\n", w.paint(weightOf(line), line))
+	}
+	w.WriteString("\n")
+}
+
+func (w *textWriter) wrap(margin, text string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && len(margin)+len(line)+len(word) > lineWidth {
+			w.WriteString(margin + line[1:] + "\n")
+			line = ""
+		}
+		line += " " + word
+	}
+	w.WriteString(margin + strings.TrimPrefix(line, " ") + "\n")
+}
+
+func (w *textWriter) collector(s standing) {
+	w.printf("%-10s %s %s\n", s.Names, w.paint(s.Word, fmt.Sprintf("%-8s", s.Word)), cmp.Or(s.Error, s.Summary))
+	for _, note := range s.Notes {
+		w.wrap(strings.Repeat(" ", 20), note)
+	}
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cozystack-exporter/internal/check"
+)
+
+// Phrases and groupings that the text and the page share.
+
+// headline gives the verdict, and says what it leaves out.
+func (r *Report) headline() string {
+	var found []string
+	for _, severity := range check.Severities() {
+		if n := r.count(severity); n > 0 {
+			found = append(found, check.Count(n, strings.Replace(string(severity)+" finding", "warning finding", "warning", 1)))
+		}
+	}
+	if failed := r.named(Failed); len(failed) > 0 {
+		found = append(found, "cannot see "+strings.Join(failed, ", "))
+	} else if !r.has(OK) {
+		found = append(found, "nothing to watch")
+	}
+	verdict, omissions := strings.ToUpper(r.Status), r.omissions()
+	switch {
+	case len(omissions) == 0:
+		return verdict + ": " + cmp.Or(strings.Join(found, ", "), "no findings")
+	case r.Status == OK:
+		return verdict + ", but " + strings.Join(append(omissions, found...), ", ")
+	default:
+		return verdict + ": " + strings.Join(found, ", ") + "; " + strings.Join(omissions, ", ")
+	}
+}
+
+func (r *Report) omissions() (parts []string) {
+	notJudged, unchecked := 0, []string(nil)
+	for _, name := range r.names() {
+		if notJudged += r.Collectors[name].NotJudged; r.Collectors[name].Unchecked {
+			unchecked = append(unchecked, name)
+		}
+	}
+	if notJudged > 0 {
+		parts = append(parts, check.Count(notJudged, "object")+" not judged")
+	}
+	parts = append(parts, r.InProgress()...)
+	if len(r.Accepted) > 0 {
+		parts = append(parts, check.Count(len(r.Accepted), "finding")+" accepted")
+	}
+	if last := len(unchecked) - 1; last > 0 {
+		unchecked = []string{strings.Join(unchecked[:last], ", ") + " and " + unchecked[last]}
+	}
+	if len(unchecked) > 0 {
+		parts = append(parts, unchecked[0]+" not checked")
+	}
+	return parts
+}
+
+// InProgress has a phrase for each kind of work that is under way.
+func (r *Report) InProgress() (phrases []string) {
+	for _, name := range r.names() {
+		work := r.Collectors[name].InProgress
+		for _, noun := range slices.Sorted(maps.Keys(work)) {
+			phrases = append(phrases, check.Count(work[noun], noun)+" in progress")
+		}
+	}
+	return phrases
+}
+
+// group is the findings of one check that have one cause.
+type group struct {
+	Check    check.Name
+	Severity check.Severity
+	Cause    string
+	Findings []check.Finding
+}
+
+// groups keeps the order of the findings, by the first of each group.
+func (r *Report) groups() (groups []*group) {
+	byKey := map[[2]string]*group{}
+	for _, f := range r.Findings {
+		cause := cmp.Or(f.Labels["cause"], f.Labels["hazard"], f.Labels["reason"], f.Labels["state"], f.Labels["check"])
+		key := [2]string{string(f.Check), cause}
+		if byKey[key] == nil {
+			byKey[key] = &group{Check: f.Check, Severity: f.Severity, Cause: cause}
+			groups = append(groups, byKey[key])
+		}
+		byKey[key].Findings = append(byKey[key].Findings, f)
+	}
+	return groups
+}
+
+// standing is one or more collectors as a person should see them. Those that
+// cannot see for one reason stand together, so that the reason is said once.
+type standing struct {
+	Collector
+	Names string
+	// Word is the state, or for a working collector the severity of its worst finding.
+	Word string
+}
+
+func (r *Report) standings() (all []standing) {
+	for _, name := range r.names() {
+		c := r.Collectors[name]
+		if i := slices.IndexFunc(all, func(s standing) bool { return s.Error != "" && s.Error == c.Error && s.State == c.State }); i >= 0 {
+			all[i].Names += ", " + name
+		} else {
+			all = append(all, standing{Collector: c, Names: name, Word: cmp.Or(r.worstOf(name), c.State)})
+		}
+	}
+	return all
+}
+
+func (r *Report) worstOf(collector string) string {
+	for _, f := range r.Findings {
+		if d, _ := check.Lookup(f.Check); f.Severity != check.Informational && cmp.Or(f.Labels["collector"], d.Collector) == collector {
+			return string(f.Severity)
+		}
+	}
+	return ""
+}
+
+// weightOf tells a remedy's warnings and advice from its commands.
+func weightOf(line string) string {
+	switch {
+	case strings.HasPrefix(line, "# WARNING"):
+		return "danger"
+	case strings.HasPrefix(line, "#"):
+		return "advice"
+	default:
+		return "command"
+	}
+}
+
+func (c Change) String() string {
+	if c.Check == "" {
+		return "the " + c.Collector + " collector is " + c.Change
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", c.Change, c.Check, c.Labels))
+}

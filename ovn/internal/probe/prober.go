@@ -1,0 +1,92 @@
+// Package probe asks each ovn-central container about both of its databases.
+package probe
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/ovn/internal/status"
+)
+
+// storageInterval is how often a good storage status is read again. Asking
+// every round would double the cost of one.
+const storageInterval = 20 * time.Second
+
+// Answers are what the databases of one pod said.
+type Answers = map[central.Database]status.Answer
+
+// Prober asks on held streams.
+type Prober struct {
+	*central.Pool
+	timeout time.Duration
+
+	mu sync.Mutex
+	// goodStorage is when each server last said "ok".
+	goodStorage map[server]time.Time
+}
+
+type server struct {
+	instance string
+	database central.Database
+	uuid     string
+}
+
+// New returns a prober whose streams end with ctx. timeout bounds one database's answer.
+func New(ctx context.Context, exec central.Exec, script string, timeout time.Duration) *Prober {
+	return &Prober{Pool: central.NewPool(ctx, exec, central.Script{Text: script, AnswerMiB: 1}), timeout: timeout, goodStorage: map[server]time.Time{}}
+}
+
+// Probe returns the answers of all held containers, by pod name.
+func (p *Prober) Probe(ctx context.Context) (map[string]Answers, error) {
+	maps.DeleteFunc(p.goodStorage, func(_ server, at time.Time) bool { return time.Since(at) >= storageInterval })
+	return central.Each(p.Pool, func(k *central.Keeper) Answers { return p.probe(ctx, k) })
+}
+
+// ForgetStorage makes the next round read every storage status.
+func (p *Prober) ForgetStorage() { clear(p.goodStorage) }
+
+func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
+	replies, err := k.Ask(ctx, p.timeout, []string{"nb status", "sb status"})
+	answers := Answers{}
+	for i, db := range central.Databases() {
+		if i >= len(replies) {
+			answers[db] = status.Answer{State: status.StateUnreachable, Why: err.Error()}
+			continue
+		}
+		a := status.Interpret(replies[i], p.timeout)
+		if a.State == status.StateUp || a.State == status.StateStandalone {
+			a.Storage = p.readStorage(ctx, k, db, a.View)
+		}
+		answers[db] = a
+	}
+	return answers
+}
+
+// readStorage remembers only "ok", and only for the server that said it.
+func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.Database, view *status.View) string {
+	asked := server{instance: k.Container.Instance, database: db}
+	if view != nil {
+		asked.uuid = view.UUID
+	}
+	p.mu.Lock()
+	_, good := p.goodStorage[asked]
+	p.mu.Unlock()
+	if good {
+		return "ok"
+	}
+	replies, err := k.Ask(ctx, p.timeout, []string{string(db) + " storage"})
+	if err != nil || replies[0].Exit != 0 {
+		return ""
+	}
+	_, storage, _ := strings.Cut(strings.TrimSpace(replies[0].Text), "status: ")
+	if storage == "ok" {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.goodStorage[asked] = time.Now()
+	}
+	return storage
+}

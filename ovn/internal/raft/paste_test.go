@@ -1,0 +1,150 @@
+package raft
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"cozystack-exporter/ovn/internal/status"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func readAndJudge(text string) (*Verdict, error) {
+	answers, err := status.ReadPasted(strings.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("standard input: %w", err)
+	}
+	return JudgeSaved(answers)
+}
+
+func judgeText(text string) string {
+	v, err := readAndJudge(text)
+	if err != nil {
+		return err.Error()
+	}
+	return digest(v)
+}
+
+func TestTextAsPeoplePasteIt(t *testing.T) {
+	r := healthy(3)
+	r.m(3).silentFor = 50000
+	clean := r.text(r.m(1))
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	eachLine := func(before, after string) string { return before + strings.ReplaceAll(clean, "\n", after+"\n"+before) }
+	for name, text := range map[string]string{
+		"clean":            clean,
+		"CRLF":             eachLine("", "\r"),
+		"BOM":              "\ufeff" + clean[5:],
+		"UTF-16":           utf16,
+		"indented":         eachLine("\t  ", " "),
+		"quoted":           eachLine("> ", ""),
+		"no-break spaces":  strings.ReplaceAll(clean, " ", "\u00a0"),
+		"fenced":           "Here it is:\n```console\n" + clean + "```\nAny idea (please)?\n",
+		"prompts":          "root@node:~# kubectl ko nb status\n" + clean + "status: ok\nroot@node:~# ",
+		"no first line":    clean[5:],
+		"no last newline":  strings.TrimSpace(clean),
+		"pasted twice":     clean + clean,
+		"with a follower":  r.text(r.m(2)) + "\n$ next\n" + clean[5:],
+		"later OVS's text": strings.NewReplacer("Role:", "Mood: calm\nRole:", "ms ago", "ms ago (witness) rtt=3").Replace(clean) + "Snapshots: 2\n",
+	} {
+		if got := judgeText(text); got != "true/0 MemberDisconnected:192.0.2.3" {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func TestWhatSavedTextCanProve(t *testing.T) {
+	for name, c := range map[string]struct {
+		text func(*raft) string
+		want string
+	}{
+		"a follower alone": {func(r *raft) string { return r.text(r.m(2)) }, "true/?"},
+		"the storage trailer": {func(r *raft) string {
+			return r.text(r.m(1)) + "status: ovsdb error: inconsistent data\n"
+		}, "true/1 StorageFailed:192.0.2.1"},
+		"a leader that hears nobody": {func(r *raft) string {
+			r.stop(r.m(2), r.m(3))
+			return r.text(r.m(1))
+		}, "false/0 QuorumLost MemberDisconnected:192.0.2.2 MemberDisconnected:192.0.2.3"},
+		"a candidate alone": {func(r *raft) string {
+			leaderless(r.m(2))
+			return r.text(r.m(2))
+		}, "?/? MemberDisconnected:192.0.2.2"},
+		"a joiner alone": {func(r *raft) string {
+			r.m(2).status, r.m(2).cluster, r.m(2).leader, r.m(2).lists = "joining cluster", "", "unknown", []*server{}
+			return r.text(r.m(2))
+		}, "?/? MemberNotInCluster:192.0.2.2"},
+		"a server being added": {func(r *raft) string {
+			r.m(1).extra = "Adding server abcd (abcd at tcp:[192.0.2.9]:6643) (adding: catchup)\n"
+			return r.text(r.m(1))
+		}, "true/1 MemberNotInCluster:192.0.2.9"},
+		"a follower sees a rejoin": {func(r *raft) string {
+			r.retire("dead", r.m(3).address)
+			return r.text(r.m(2))
+		}, "true/? StaleServer:dead"},
+		"a rejoin, but not which is which": {func(r *raft) string {
+			r.retire("dead", r.m(3).address)
+			r.isolate(r.m(3))
+			return r.text(r.m(2))
+		}, "true/? StaleServer"},
+	} {
+		if got := judgeText(c.text(healthy(3))); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+// Text cut anywhere is refused, or has lost nothing that matters.
+func TestCutTextNeverRaisesAnAlarm(t *testing.T) {
+	r := healthy(3)
+	for _, s := range r.servers {
+		whole := r.text(s)
+		for length := range len(whole) {
+			if got := judgeText(whole[:length]); got != judgeText(whole) && !strings.HasPrefix(got, "standard input: ") {
+				t.Fatalf("%s from:\n%s", got, whole[:length])
+			}
+		}
+	}
+}
+
+func TestUnusableTextIsRefusedWithItsCause(t *testing.T) {
+	r := healthy(3)
+	clean := r.text(r.m(1))
+	for want, text := range map[string]string{
+		"no output of":        "ovn-appctl: cannot connect",
+		"limit of 1 MiB":      strings.Repeat(clean, 3000),
+		"limit of 64 servers": clean + strings.Repeat("abcd (abcd at tcp:192.0.2.9:6643)\n", 70),
+		`"Term:" line`:        strings.Replace(clean, "Term: 7", "Term: 99999999999999999999", 1),
+		"OVN_IC_Northbound":   strings.Replace(clean, "OVN_", "OVN_IC_", 1),
+		"output 2":            clean + "Role" + strings.Split(clean, "Role")[1],
+	} {
+		if got := judgeText(text); !strings.Contains(got, want) {
+			t.Errorf("want %q in %q", want, got)
+		}
+	}
+}
+
+func FuzzPastedText(f *testing.F) {
+	for _, s := range scenarios() {
+		r := healthy(s.size)
+		s.change(r)
+		f.Add(r.text(r.m(1)) + r.text(r.m(s.size)))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		v, err := readAndJudge(text)
+		if err != nil {
+			return
+		}
+		for _, db := range v.Databases {
+			if db.FailureTolerance != nil && *db.FailureTolerance < 0 {
+				t.Errorf("a negative tolerance: %s", digest(v))
+			}
+		}
+		for _, found := range v.Findings {
+			if strings.ContainsAny(found.Detail+found.Remedy, "\x1b\r\x00") || found.Detail == "" || found.Remedy == "" {
+				t.Errorf("%q %q", found.Detail, found.Remedy)
+			}
+		}
+	})
+}

@@ -1,0 +1,62 @@
+package raft
+
+import (
+	"slices"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/ovn/internal/status"
+)
+
+// Snapshot is everything the judge knows about one database.
+type Snapshot struct {
+	database central.Database
+	members  []member
+	// complete is true if no server can rightly exist outside members.
+	complete bool
+	// missingPods counts expected members whose pod and address are both unknown.
+	missingPods int
+	// namespace is empty for saved text.
+	namespace string
+}
+
+// member is an expected or observed member, and what it answered.
+type member struct {
+	status.Answer
+	name, node string
+	// container is empty if the member has no pod.
+	container string
+	// hosts are the IP addresses and DNS names that Raft may know it by.
+	hosts []string
+	// labelledLeader is nil if there is no current pod to carry the label.
+	labelledLeader *bool
+}
+
+func (m *member) unknown() bool {
+	return m.State == status.StateUnreachable || m.State == status.StateUnknown
+}
+
+func (m *member) hasHost(host string) bool {
+	return slices.ContainsFunc(m.hosts, func(own string) bool { return status.SameHost(own, host) })
+}
+
+// is reports whether a row stands for the server that this member runs now.
+// Four digits are not unique, so the address must match too.
+func (m *member) is(row status.Row) bool {
+	return m.View != nil && m.View.ServerID == row.ID && status.Endpoint(m.View.Address) == status.Endpoint(row.Address)
+}
+
+// Blindness reports whether no member at all could be asked, and why.
+func Blindness(snapshots []Snapshot) (why string, blind bool) {
+	for _, s := range snapshots {
+		if s.missingPods > 0 {
+			return "", false
+		}
+		for _, m := range s.members {
+			if m.State != status.StateUnreachable {
+				return "", false
+			}
+			why = m.Why
+		}
+	}
+	return why, true
+}

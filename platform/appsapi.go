@@ -1,0 +1,76 @@
+package platform
+
+import (
+	"fmt"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
+)
+
+func (v *Verdict) judgeAPI(api apiFacts) {
+	if !api.installed {
+		return
+	}
+	root := "/apis/" + appsGroup + "/" + api.version
+	lists := sortLists(api.lists)
+	if api.unavailable != "" {
+		lists.failed = []string{"discovery (" + api.unavailable + ")"}
+	}
+	v.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
+		check.Command("kubectl", "get", "apiservice", api.version+"."+appsGroup),
+		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-api", "--tail=50"))
+	if len(lists.denied) > 0 {
+		v.Notes = append(v.Notes, fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup, check.List(lists.denied)))
+	}
+	if lists.answered == 0 {
+		return
+	}
+	v.judgeProbe("list_kind", lists.wrongKind, "lists under the wrong kind, which breaks typed clients and namespace deletion", upgradeAPI(root)...)
+	v.judgeProbe("resource_version", lists.unversioned, "lists items without a resourceVersion, so they cannot be watched or safely updated", upgradeAPI(root)...)
+	if api.schema == nil {
+		v.Notes = append(v.Notes, "the OpenAPI document of "+appsGroup+" could not be read, so it is not judged")
+		return
+	}
+	v.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply", upgradeAPI("/openapi/v3"+root)...)
+}
+
+func upgradeAPI(evidence string) []check.Step {
+	return []check.Step{
+		check.Advice("This is a defect of the cozystack-api build: upgrade Cozystack. The evidence is under %s.", evidence),
+		check.Kubectl(helm.SystemNamespace, "get", "deployment", "cozystack-api", "-o", "wide"),
+	}
+}
+
+func (v *Verdict) judgeProbe(probe string, evidence []string, cause string, remedy ...check.Step) {
+	if v.Probes[probe] = len(evidence) == 0; !v.Probes[probe] {
+		detail := fmt.Sprintf("The API %s %s: %s.", appsGroup, cause, check.List(evidence))
+		v.Findings = append(v.Findings, check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...))
+	}
+}
+
+type sortedLists struct {
+	answered                                      int
+	kinds, denied, failed, wrongKind, unversioned []string
+}
+
+func sortLists(lists []listFacts) sortedLists {
+	var sorted sortedLists
+	for _, l := range lists {
+		sorted.kinds = append(sorted.kinds, l.kind)
+		switch {
+		case l.denied != nil:
+			sorted.denied = append(sorted.denied, l.resource)
+		case l.failure != "":
+			sorted.failed = append(sorted.failed, l.resource+" ("+l.failure+")")
+		default:
+			sorted.answered++
+			if l.listKind != l.kind+"List" {
+				sorted.wrongKind = append(sorted.wrongKind, fmt.Sprintf("%s come as %.64q", l.resource, l.listKind))
+			}
+			if l.unversioned {
+				sorted.unversioned = append(sorted.unversioned, l.resource)
+			}
+		}
+	}
+	return sorted
+}

@@ -1,0 +1,83 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+// Source reads and judges the platform of a live cluster.
+type Source struct {
+	api                     *apiProber
+	applications            *kube.View[string]
+	monitors                *kube.View[bool]
+	singletons              *kube.View[struct{}]
+	deployments, daemonSets *kube.View[map[string]string]
+
+	namespaces kube.Memo[map[string]string]
+	probed     *apiFacts
+	verdict    kube.Memo[Verdict]
+}
+
+// NewSource registers the watches that the checks need. Its probes end with ctx.
+func NewSource(ctx context.Context, hub *kube.Hub) *Source {
+	applications := kube.Watch(hub, helm.HelmReleases(), trimApplication)
+	return &Source{
+		api:          newAPIProber(ctx, hub),
+		applications: applications,
+		monitors:     kube.Watch(hub, helm.WorkloadMonitors(), trimMonitor),
+		singletons:   kube.Watch(hub, kube.Resource{Group: "cozystack.io", Plural: "cozystacks"}, trimSingleton),
+		deployments:  kube.Watch(hub, kube.Resource{Group: "apps", Plural: "deployments"}, trimComponents),
+		daemonSets:   kube.Watch(hub, kube.Resource{Group: "apps", Plural: "daemonsets"}, trimComponents),
+	}
+}
+
+// Read returns the verdict; it is the same pointer while nothing has changed.
+func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+	if _, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications); err != nil {
+		return nil, err
+	}
+	probed, err := s.api.latest(ctx, s.namespaces.Get(s.applications.Revision(), s.namespacesByKind))
+	if err != nil {
+		return nil, err
+	}
+	if !probed.installed && errors.Is(kube.Require(ctx, s.monitors), kube.ErrAbsent) && errors.Is(kube.Require(ctx, s.singletons), kube.ErrAbsent) {
+		return nil, fmt.Errorf("the Cozystack APIs are %w", kube.ErrAbsent)
+	}
+	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.deployments, s.daemonSets)
+	if err != nil {
+		return nil, err
+	}
+	if probed != s.probed {
+		s.probed, s.verdict = probed, kube.Memo[Verdict]{}
+	}
+	return s.verdict.Get(revision, func() Verdict {
+		return judge(snapshot{
+			api: *probed, applications: s.applications.Items(), operational: s.monitors.Items(), singletons: s.singletons.Items(),
+			deployments: s.deployments.Items(), daemonSets: s.daemonSets.Items(),
+		})
+	}), nil
+}
+
+func (s *Source) namespacesByKind() map[string]string {
+	namespaces := map[string]string{}
+	for key, kind := range s.applications.Items() {
+		namespaces[kind] = max(namespaces[kind], key.Namespace)
+	}
+	return namespaces
+}
+
+func trimApplication(o *kube.Object) (kind string, keep bool) {
+	return helm.Kind(o), helm.Kind(o) != ""
+}
+
+// trimMonitor takes a monitor that has not been reconciled yet for operational.
+func trimMonitor(o *kube.Object) (operational, keep bool) {
+	status, _ := kube.Decode[map[string]any](o.Status)
+	return status["operational"] != false, !o.Deleting()
+}
+
+func trimSingleton(*kube.Object) (struct{}, bool) { return struct{}{}, true }
