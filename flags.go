@@ -1,39 +1,47 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
 	"gopkg.in/alecthomas/kingpin.v2"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"cozystack-exporter/collector"
+	"cozystack-exporter/internal/ui/once"
 	"cozystack-exporter/internal/ui/server"
 )
 
-// maxOVNTimeout keeps two frozen databases, looked at twice, within one round.
-const maxOVNTimeout = 15 * time.Second
+const (
+	// maxOVNTimeout keeps two frozen databases, looked at twice, within one round.
+	maxOVNTimeout = 15 * time.Second
+	// maxDuration is far past any use, and far below where sums of durations overflow.
+	maxDuration = 24 * time.Hour
+	// gateInterval is the longest time between OVN rounds while a gate waits.
+	gateInterval = time.Second
+)
 
 type options struct {
 	kubeconfig, context string
 	once                bool
 	output              string
-	files               []string
+	files, statusFiles  []string
+	asOf                time.Time
+	gate                once.Gate
 	collectors          collector.Config
 	web                 server.Options
 	logFormat           string
 	logLevel            *promslog.Level
 
-	selector        string
-	disableDefaults bool
-	switches        map[string]*collectorSwitch
+	selector, asOfText, acceptFile, failOn string
+	waits                                  bool
+	disableDefaults                        bool
+	switches                               map[string]*collectorSwitch
 }
 
 // collectorSwitch is a --[no-]collector.NAME flag.
@@ -45,6 +53,7 @@ func parseFlags(args []string) (*options, error) {
 		"Exit status of --once: 0 all is well, 1 a warning, 2 a critical finding, 3 could not tell.")
 	app.UsageWriter(os.Stdout).Version(version.Print(program)).HelpFlag.Short('h')
 	o.declareGeneral(app)
+	o.declareGate(app)
 	o.declareCollectors(app)
 	o.declareWeb(app)
 	if _, err := app.Parse(joinStdinArgument(args)); err != nil {
@@ -58,13 +67,29 @@ func (o *options) declareGeneral(app *kingpin.Application) {
 	app.Flag("context", "The kubeconfig context to use.").PlaceHolder("NAME").StringVar(&o.context)
 	app.Flag("once", "Look once, print, and exit.").BoolVar(&o.once)
 	app.Flag("output", "With --once: text, json or prometheus.").Default("text").EnumVar(&o.output, "text", "json", "prometheus")
+	app.Flag("from-file", "Judge saved objects, tables or cluster/status text: a file, a folder or a .tgz; - is stdin. Repeatable. Implies --once, and needs no cluster.").PlaceHolder("PATH").StringsVar(&o.files)
+	app.Flag("as-of", "With --once: the time to judge at, in RFC 3339. For files the default is a bundle's own time, else the newest in the objects.").PlaceHolder("TIME").StringVar(&o.asOfText)
+	app.Flag("messages", "With --once: add Flux's own messages, which can quote values.").BoolVar(&o.collectors.Messages)
 	app.Flag("log.level", "debug, info, warn or error.").Default("info").SetValue(o.logLevel)
 	app.Flag("log.format", "logfmt or json.").Default("logfmt").EnumVar(&o.logFormat, "logfmt", "json")
+}
+
+func (o *options) declareGate(app *kingpin.Application) {
+	app.Flag("wait", "Keep looking until the cluster has passed for 10 s with nothing in progress, or this time is up. Implies --once.").PlaceHolder("DURATION").
+		Action(func(*kingpin.ParseContext) error { o.waits = true; return nil }).DurationVar(&o.gate.Wait)
+	app.Flag("expect-version", "With --wait: Cozystack must also run this version.").PlaceHolder("VERSION").StringVar(&o.gate.Version)
+	app.Flag("fail-on", "The least severity that changes the exit status: critical, warning or informational.").Default("warning").EnumVar(&o.failOn, "critical", "warning", "informational")
+	// The chart uses the environment for what is new, as an older image ignores that, and would refuse a flag.
+	app.Flag("accept", "A YAML file of findings that you know about.").Envar("COZYSTACK_EXPORTER_ACCEPT").PlaceHolder("FILE").StringVar(&o.acceptFile)
+	app.Flag("ovn.without-node", "Would both OVN databases keep quorum without this node? Repeatable. Implies --once.").PlaceHolder("NODE").StringsVar(&o.collectors.WithoutNodes)
 }
 
 func (o *options) declareCollectors(app *kingpin.Application) {
 	for _, name := range collector.Names() {
 		s := &collectorSwitch{}
+		if on, err := strconv.ParseBool(os.Getenv("COZYSTACK_EXPORTER_COLLECTOR_" + strings.ToUpper(name))); err == nil {
+			s.on, s.given = on, true
+		}
 		o.switches[name] = s
 		app.Flag("collector."+name, "Run the "+name+" collector (the default); --no-collector."+name+" turns it off.").
 			Action(func(*kingpin.ParseContext) error { s.given = true; return nil }).BoolVar(&s.on)
@@ -75,7 +100,7 @@ func (o *options) declareCollectors(app *kingpin.Application) {
 	app.Flag("ovn.selector", "The label selector of its pods.").Default("app=ovn-central").StringVar(&o.selector)
 	app.Flag("ovn.interval", "Time between two rounds.").Default("5s").DurationVar(&c.OVNInterval)
 	app.Flag("ovn.timeout", "How long one database may take to answer: whole seconds, at most 15.").Default("3s").DurationVar(&c.OVN.Timeout)
-	app.Flag("ovn.from-file", "Judge saved cluster/status text; - is stdin. Repeatable. Implies --once, and needs no cluster.").PlaceHolder("FILE").StringsVar(&o.files)
+	app.Flag("ovn.from-file", "Judge saved cluster/status text; - is stdin. Repeatable. Implies --once, and needs no cluster.").PlaceHolder("FILE").StringsVar(&o.statusFiles)
 	app.Flag("migration.nodegroups-version", "The stamp from which the adoption of nodeGroups has run.").Default("57").IntVar(&c.NodeGroupsVersion)
 }
 
@@ -86,45 +111,13 @@ func (o *options) declareWeb(app *kingpin.Application) {
 	app.Flag("web.runbook-url", "Base URL of the runbooks on the status page. The default is the exporter's own copy.").PlaceHolder("URL").StringVar(&o.web.RunbookURL)
 }
 
-// joinStdinArgument lets "--ovn.from-file -" through; kingpin would take the dash for a flag.
+// joinStdinArgument lets "--from-file -" through; kingpin would take the dash for a flag.
 func joinStdinArgument(args []string) []string {
 	args = slices.Clone(args)
 	for i := 0; i+1 < len(args); i++ {
-		if args[i] == "--ovn.from-file" && args[i+1] == "-" {
-			args = slices.Replace(args, i, i+2, "--ovn.from-file=-")
+		if (args[i] == "--ovn.from-file" || args[i] == "--from-file") && args[i+1] == "-" {
+			args = slices.Replace(args, i, i+2, args[i]+"=-")
 		}
 	}
 	return args
-}
-
-// complete checks the flags against each other, and derives what follows from them.
-func (o *options) complete() (err error) {
-	c := &o.collectors
-	c.OVN.Patient, o.web.OVNNamespace = o.once, c.OVN.Namespace
-	for name, s := range o.switches {
-		if s.on || (!s.given && !o.disableDefaults) {
-			c.Enabled = append(c.Enabled, name)
-		}
-	}
-	for _, flag := range []string{"--kubeconfig=" + o.kubeconfig, "--context=" + o.context} {
-		if !strings.HasSuffix(flag, "=") {
-			c.KubectlFlags = append(c.KubectlFlags, flag)
-		}
-	}
-	switch c.OVN.Selector, err = labels.Parse(o.selector); {
-	case err != nil || c.OVN.Selector.Empty():
-		return fmt.Errorf("--ovn.selector must be a label selector such as app=ovn-central, not %q", o.selector)
-	case len(validation.IsDNS1123Label(c.OVN.Namespace)) > 0:
-		return fmt.Errorf("--ovn.namespace must be the name of a namespace, not %q", c.OVN.Namespace)
-	case c.OVNInterval <= 0:
-		return errors.New("--ovn.interval must be positive")
-	case c.OVN.Timeout <= 0 || c.OVN.Timeout > maxOVNTimeout:
-		return fmt.Errorf("--ovn.timeout must be positive and at most %s", maxOVNTimeout)
-	case len(c.Enabled) == 0 && len(o.files) == 0:
-		return errors.New("no collector is enabled")
-	case o.output != "text" && !o.once && len(o.files) == 0:
-		return errors.New("--output needs --once")
-	default:
-		return o.web.Validate()
-	}
 }

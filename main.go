@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 
 	"cozystack-exporter/collector"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/files"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/logging"
 	"cozystack-exporter/internal/ui/once"
@@ -40,18 +42,40 @@ func run(args []string) (int, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	if len(opts.files) > 0 {
-		return once.Run(ctx, collector.FromFiles(opts.files, os.Stdin, log), opts.output, nil)
+	if len(opts.statusFiles) > 0 && len(opts.files) == 0 {
+		return once.Run(ctx, collector.FromFiles(opts.statusFiles, os.Stdin, log).WithPolicy(opts.collectors.Policy), opts.output, nil)
 	}
-	client, err := kube.Connect(opts.kubeconfig, opts.context)
+	cluster, err := open(ctx, opts)
 	if err != nil {
 		return 0, err
 	}
-	hub := kube.NewHub(ctx, client)
+
+	hub := kube.NewHub(ctx, cluster)
+	if opts.waits && opts.logLevel.Level() > slog.LevelDebug {
+		log = slog.New(slog.DiscardHandler) // the gate has its own lines for what changes
+	}
 	set := collector.New(ctx, hub, opts.collectors, log)
-	if opts.once {
+	switch {
+	case opts.waits:
+		return opts.gate.Run(ctx, set, opts.output)
+	case opts.once:
 		return once.Run(ctx, set, opts.output, hub.ObjectsRead)
 	}
 	log.Info("starting "+program, "version", version.Info())
 	return 0, server.Run(ctx, set, opts.web, log)
+}
+
+// open returns the files or the API server that the flags name.
+func open(ctx context.Context, opts *options) (cluster kube.Cluster, err error) {
+	if len(opts.files) > 0 {
+		// Reading can block on a terminal or a pipe, where nothing looks at ctx.
+		defer context.AfterFunc(ctx, func() { os.Exit(report.ExitUnknown) })()
+		opts.collectors.Files, err = files.Load(append(opts.files, opts.statusFiles...), os.Stdin, opts.asOf)
+		return opts.collectors.Files, err
+	}
+	client, err := kube.Connect(opts.kubeconfig, opts.context)
+	if err != nil || opts.asOf.IsZero() {
+		return client, err
+	}
+	return kube.At(client, opts.asOf), nil
 }

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/prometheus/common/model"
-
 	"cozystack-exporter/internal/check"
 )
 
@@ -27,7 +25,7 @@ const ruleFormat = `
         - alert: %s
           expr: |
             %s
-          for: %s
+          for: %dm
           labels:
             severity: %s
             service: cozystack-exporter
@@ -71,7 +69,7 @@ func ruleFiles() map[string]string {
 
 func ruleOf(d check.Definition) string {
 	expression := strings.NewReplacer("REPLICA", replicaLabels, "\n", "\n            ").Replace(cmp.Or(d.Query, expressionOf(d)))
-	return fmt.Sprintf(ruleFormat, d.Name, expression, model.Duration(d.Wait), d.Severity, expand(d.Subject), d.Summary, expand(d.Description))
+	return fmt.Sprintf(ruleFormat, d.Name, expression, int(d.Wait.Minutes()), d.Severity, expand(d.Subject), d.Summary, expand(d.Description))
 }
 
 var labelPattern = regexp.MustCompile(`<(\w+)>`)

@@ -11,6 +11,7 @@ import (
 	"cozystack-exporter/internal/ui/report"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/files"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn"
 )
@@ -29,8 +30,14 @@ type Config struct {
 	NodeGroupsVersion int
 	// KubectlFlags are added to the commands of remedies.
 	KubectlFlags []string
+	// WithoutNodes asks whether OVN keeps quorum without these nodes.
+	WithoutNodes []string
 	// Named are the enabled collectors that were asked for by name.
 	Named []string
+	// Messages adds Flux's own text to findings, although it can quote values.
+	Messages bool
+	// Files is set if files stand in for the cluster.
+	Files *files.Cluster
 	// Policy says which findings are accepted, and which change the exit status.
 	Policy report.Policy
 }
@@ -59,6 +66,7 @@ type outcome struct {
 	summary    string
 	notes      []string
 	notJudged  int
+	unchecked  []string
 	inProgress map[string]int
 	metrics    func(*samples)
 	// describe adds what else the domain has for the report, and tables its lists.

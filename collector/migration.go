@@ -25,7 +25,7 @@ func declareMigration(c *catalog) starter {
 	database := c.gauge("cozystack_seaweedfs_database_at_risk", "release_namespace", "1 if Helm could prune the SeaweedFS filer database.")
 
 	present := func(v *migration.Verdict) *outcome {
-		o := &outcome{findings: v.Findings, notes: v.Notes, summary: summarizeMigration(v)}
+		o := &outcome{findings: v.Findings, notes: v.Notes, notJudged: v.NotJudged, tables: v.Tables, summary: summarizeMigration(v)}
 		o.metrics = func(s *samples) {
 			for _, g := range v.NodeGroups {
 				s.add(state, 1, g.Namespace, g.Cluster, g.Name, g.State, g.Reason)

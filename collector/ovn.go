@@ -16,7 +16,7 @@ import (
 type ovnMetrics struct {
 	leaders, quorum, tolerance, splitBrain, standalone, divergence, leaderChanges, stale, link *metric
 	up, info, view, status, namedLeader, isLeader, term, commit, lag                           *metric
-	logEntries, timer, lastMessage, storage                                                    *metric
+	logEntries, timer, lastMessage, storage, okToStop                                          *metric
 	checks                                                                                     map[check.Name]*metric
 }
 
@@ -46,6 +46,7 @@ func newOVNMetrics(c *catalog) ovnMetrics {
 		timer:       c.gauge(p+"member_election_timer_seconds", member, "The member's election timer."),
 		lastMessage: c.gauge(p+"member_last_message_age_seconds", member+" server_id", "Time since the member heard from the server; only between a leader and a follower."),
 		storage:     c.gauge(p+"member_storage_ok", member, "0 if the storage status is not ok or the Raft status is failed. A good status is read again after 20 s."),
+		okToStop:    c.gauge(p+"member_ok_to_stop", member+" node", "1 if the database keeps quorum without the member. Stale servers and members that are down count against it."),
 
 		checks: map[check.Name]*metric{
 			check.OVNMemberDown:         c.gauge(p+"member_down", member, "1 if the member has no running pod, or its database refuses or times out."),
@@ -60,7 +61,12 @@ func newOVNMetrics(c *catalog) ovnMetrics {
 func declareOVN(c *catalog) starter {
 	m := newOVNMetrics(c)
 	return func(ctx context.Context, hub *kube.Hub, config Config) schedule {
-		return every(config.OVNInterval, ovn.NewSource(ctx, hub, config.OVN).Read, m.present)
+		if config.Files != nil {
+			return every(time.Hour, func(context.Context) (*ovn.Verdict, error) { return ovn.JudgeTexts(config.Files.StatusTexts()) }, m.present)
+		}
+		source := ovn.NewSource(ctx, hub, config.OVN)
+		source.AskWithout(config.WithoutNodes)
+		return every(config.OVNInterval, source.Read, m.present)
 	}
 }
 
@@ -123,6 +129,7 @@ func (m ovnMetrics) presentMember(s *samples, db string, member ovn.Member) {
 	}
 	addIfKnown(s, m.lag, member.Lag, db, member.Name)
 	s.flagIfKnown(m.storage, member.StorageOK, db, member.Name)
+	s.flagIfKnown(m.okToStop, member.OKToStop, db, member.Name, member.Node)
 	if member.View != nil {
 		m.presentView(s, db, member)
 	}

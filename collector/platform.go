@@ -6,6 +6,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/ui/report"
 	"cozystack-exporter/platform"
 )
 
@@ -23,7 +24,8 @@ func declarePlatform(c *catalog) starter {
 		for _, count := range v.Applications {
 			total += count
 		}
-		o := &outcome{findings: v.Findings, notes: v.Notes}
+		o := &outcome{findings: v.Findings, notes: v.Notes, notJudged: v.NotJudged}
+		o.describe = func(r *report.Report) { r.Cozystack = v.Version }
 		o.summary = fmt.Sprintf("applications: %d; WorkloadMonitors: %d; API probes: %d", total, v.WorkloadMonitors, len(v.Probes))
 		o.metrics = func(s *samples) {
 			for kind, count := range v.Applications {

@@ -36,6 +36,12 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 	return s
 }
 
+// WithPolicy sets which findings are accepted, and which change the exit status.
+func (s *Set) WithPolicy(policy report.Policy) *Set {
+	s.config.Policy = policy
+	return s
+}
+
 // Run runs each collector on its own schedule until ctx ends.
 func (s *Set) Run(ctx context.Context) {
 	s.journal.known = map[string]*knowledge{}
@@ -71,7 +77,7 @@ func (s *Set) Current(withTables bool) *report.Report {
 	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}, Changes: s.journal.recent()}
 	for _, r := range s.runners {
 		last := r.current()
-		result.Collectors[r.name] = last.standing(now)
+		result.Collectors[r.name] = last.standing(r.name, now)
 		for _, f := range last.findings {
 			f.Since = last.since[f.Identity()]
 			result.Findings = append(result.Findings, check.WithKubectlFlags(f, s.config.KubectlFlags))
@@ -82,6 +88,9 @@ func (s *Set) Current(withTables bool) *report.Report {
 		if withTables && last.tables != nil {
 			result.Tables = append(result.Tables, slices.DeleteFunc(last.tables(), func(t *table.Table) bool { return len(t.Rows) == 0 })...)
 		}
+	}
+	if saved := s.config.Files; saved != nil {
+		result.Files, result.Findings = saved.Summary(), append(result.Findings, saved.Unusable()...)
 	}
 	result.Finish(s.config.Policy, now)
 	return result
@@ -94,11 +103,14 @@ func (s *Set) Report() *released.Report {
 	return &released.Report{Report: *current, OVN: databases}
 }
 
-func (r round) standing(now time.Time) report.Collector {
-	c := report.Collector{State: r.state(), Summary: r.summary, NotJudged: r.notJudged, Unchecked: kube.IsUnchecked(r.err), InProgress: maps.Clone(r.inProgress)}
+func (r round) standing(name string, now time.Time) report.Collector {
+	c := report.Collector{State: r.state(), Summary: r.summary, NotJudged: r.notJudged, Unchecked: r.unchecked, InProgress: maps.Clone(r.inProgress)}
 	maps.DeleteFunc(c.InProgress, func(_ string, count int) bool { return count == 0 })
 	if r.err != nil {
 		c.Error = check.Sentence(r.err.Error())
+	}
+	if kube.IsUnchecked(r.err) {
+		c.Unchecked = []string{name}
 	}
 	if !r.ended.IsZero() {
 		c.AgeSeconds = now.Sub(r.ended).Round(time.Millisecond).Seconds()

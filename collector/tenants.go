@@ -14,7 +14,7 @@ func declareTenants(c *catalog) starter {
 	drift := c.gauge("cozystack_tenant_hash_drift", "tenant_namespace check", "1 if the state is drifted, 0 if it is in_sync, and left out otherwise.")
 
 	present := func(v *tenants.Verdict) *outcome {
-		o := &outcome{findings: v.Findings, notes: v.Notes, summary: fmt.Sprintf("tenants: %d", v.Tenants)}
+		o := &outcome{findings: v.Findings, notes: v.Notes, notJudged: v.NotJudged, tables: v.Tables, summary: fmt.Sprintf("tenants: %d", v.Tenants)}
 		o.metrics = func(out *samples) {
 			out.add(count, float64(v.Tenants))
 			for _, s := range v.States {

@@ -14,29 +14,22 @@ import (
 // itself. Larger knots share one, which keeps the work linear.
 const smallKnot = 12
 
-func (v *Verdict) judgeCycles(s snapshot) {
-	g := waitGraph(s.releases)
-	for _, knot := range g.knots() {
-		stuck := slices.ContainsFunc(knot, func(node int) bool { return !s.releases[g.keys[node]].ready })
-		var spelled string
-		var remedy []check.Step
-		for i, node := range knot {
-			if i == 0 || len(knot) <= smallKnot {
-				cycle := g.shortestCycle(node, knot)
-				spelled, remedy = g.spell(cycle), g.breakCycle(cycle)
-			}
-			if stuck {
-				v.add(check.HelmReleaseDeadlock, g.keys[node], nil, "is one of a set of releases that wait for each other for ever: "+spelled, remedy...)
-			} else {
-				v.addHazard("latent_deadlock", g.keys[node], "is Ready, but its next upgrade can hang on a cycle: "+spelled, remedy...)
-			}
+// eachInKnot calls visit for each member of a knot, with a cycle in words and the remedy for it.
+func (g graph) eachInKnot(knot []int, visit func(node int, cycle string, remedy []check.Step)) {
+	var spelled string
+	var remedy []check.Step
+	for i, node := range knot {
+		if i == 0 || len(knot) <= smallKnot {
+			cycle := g.shortestCycle(node, knot)
+			spelled, remedy = g.spell(cycle), g.breakCycle(cycle)
 		}
+		visit(node, spelled, remedy)
 	}
 }
 
 func (g graph) spell(cycle []edge) string {
 	var text strings.Builder
-	text.WriteString(g.keys[cycle[0].from].String())
+	text.WriteString(g.keys[cycle[0].from].Key.String())
 	for i, e := range cycle {
 		if i == smallKnot {
 			return text.String() + fmt.Sprintf(", and so on back to the first in %d more steps", len(cycle)-i)
@@ -49,7 +42,7 @@ func (g graph) spell(cycle []edge) string {
 		} else {
 			text.WriteString(" depends on ")
 		}
-		text.WriteString(g.keys[e.to].String())
+		text.WriteString(g.keys[e.to].Key.String())
 	}
 	return text.String()
 }
@@ -72,15 +65,15 @@ func (g graph) breakCycle(cycle []edge) []check.Step {
 		}
 	}
 	cut := slices.MinFunc(cycle, func(a, b edge) int { return cmp.Or(rank(a)-rank(b), a.from-b.from) })
-	from, to := g.keys[cut.from], g.keys[cut.to]
-	remove := check.Advice("Remove %s from the dependsOn of %s, in the chart that renders it if there is one.", to, from)
+	from, to := g.keys[cut.from].Key, g.keys[cut.to].Key
+	remove := check.Advice("Remove %s from the dependsOn of %s, in the chart or the PackageSource that writes it if there is one.", to, from)
 	switch {
 	case cut.renders:
 		return stopWaiting(from)
 	case waitingParents[cut.to]:
 		return append([]check.Step{remove}, stopWaiting(to)...)
 	default:
-		return []check.Step{remove, check.Kubectl(from.Namespace, "edit", "helmrelease", from.Name)}
+		return []check.Step{remove, check.Kubectl(from.Namespace, "get", "helmrelease", from.Name, "-o", "jsonpath={.spec.dependsOn}")}
 	}
 }
 

@@ -1,14 +1,15 @@
 package flux
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
-	"cozystack-exporter/internal/check"
-	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
+// The causes of HelmReleaseNeedsAction.
 const (
 	causeImmutableField     = "immutable_field"
 	causeStrictSchema       = "strict_schema"
@@ -16,18 +17,53 @@ const (
 	causeNoDeployedReleases = "no_deployed_releases"
 )
 
-// failure is the class of a failure that no retry will heal. The zero value is none.
+// The causes of HelmReleaseStuck.
+const (
+	causeWorkloadNotReady   = "workload_not_ready"
+	causeMissingCRD         = "missing_crd"
+	causeWebhookUnreachable = "webhook_unreachable"
+	causeRejected           = "rejected"
+	causeSourceNotReady     = "source_not_ready"
+	causeHookFailed         = "hook_failed"
+	causeRenderError        = "render_error"
+	causeValuesMissing      = "values_missing"
+	causeOwnershipConflict  = "ownership_conflict"
+	causeReleaseTooLarge    = "release_too_large"
+	causeUninstallStuck     = "uninstall_stuck"
+	causeSuspended          = "suspended"
+	causeNotReconciled      = "not_reconciled"
+	causeOther              = "other"
+)
+
+// failure is the class of a message, and the names in it. Nothing else of the
+// message is kept, as it can quote values. The zero value is none.
 type failure struct {
-	cause       string
-	statefulSet bool
+	cause string
+	// objects are those that the message blames. candidates stand in if it blames none.
+	objects, candidates []ref
+	// by is the webhook or the rule that refused, or the API group of a missing kind.
+	by string
+	// fileLost is true if the source exists, but its artifact cannot be loaded.
+	fileLost bool
 }
 
-// classify reads Released too: during a retry, Ready only says that one is running.
-func classify(status helm.Status) failure {
-	wordings := []struct {
-		cause   string
-		phrases []string
-	}{
+func (f failure) needsAction() bool {
+	return slices.Contains([]string{causeImmutableField, causeStrictSchema, causeForceConflict, causeNoDeployedReleases}, f.cause)
+}
+
+type wording struct {
+	cause   string
+	phrases []string
+}
+
+// wordings are in the order to try them, since they nest: a template can say
+// anything, a hook ends in a timeout, and a webhook's timeout reads like a wait's.
+func wordings() []wording {
+	return []wording{
+		{causeRenderError, []string{
+			"execution error at (", "parse error at (", "YAML parse error on", "values don't meet the specifications of the schema",
+			`executing "`, ": template: ", "error converting YAML to JSON", "error while running post render",
+		}},
 		{causeForceConflict, []string{"cannot use force conflicts and force replace together"}},
 		{causeNoDeployedReleases, []string{"has no deployed releases"}},
 		{causeImmutableField, []string{
@@ -35,47 +71,111 @@ func classify(status helm.Status) failure {
 			"cannot change roleRef", "pod updates may not change fields", "updates to parameters are forbidden", "updates to provisioner are forbidden",
 		}},
 		{causeStrictSchema, []string{"field not declared in schema", "failed to create typed patch object", "must be of type"}},
+		{causeReleaseTooLarge, []string{"is invalid: data: Too long", "Request entity too large", "request is too large", "message larger than max"}},
+		{causeHookFailed, []string{"hooks failed", "failed pre-install", "failed post-install", "failed pre-upgrade", "failed post-upgrade"}},
+		{causeWebhookUnreachable, []string{"failed calling webhook", "conversion webhook for"}},
+		{causeMissingCRD, []string{"no matches for kind", "resource mapping not found", "ensure CRDs are installed first"}},
+		{causeOwnershipConflict, []string{"invalid ownership metadata", "cannot be imported into the current release"}},
+		{causeRejected, []string{"denied the request", "denied request", "is forbidden", "is invalid"}},
+		{causeWorkloadNotReady, []string{"timeout", "timed out", "stalled resources", "deadline exceeded", "would exceed context deadline", "client rate limiter Wait"}},
 	}
-	for _, c := range []helm.Condition{status.Condition("Ready"), status.Condition("Released")} {
-		for _, w := range wordings {
-			if c.Status != "True" && slices.ContainsFunc(w.phrases, func(phrase string) bool { return strings.Contains(c.Message, phrase) }) {
-				return failure{cause: w.cause, statefulSet: strings.Contains(strings.ToLower(c.Message), "statefulset")}
+}
+
+const dnsName = `([a-z0-9][a-z0-9.-]{0,252})`
+
+var (
+	// The start of a Helm error holds the names of the release and its chart, which may be any word.
+	preamblePattern = regexp.MustCompile(`^Helm \w+ failed for release \S+ with chart \S+:`)
+	awaitedPattern  = regexp.MustCompile(`[\[ ]([A-Z]\w{0,62})/(?:([a-z0-9-]{0,63})/)?` + dnsName + ` status: '`)
+	jobPattern      = regexp.MustCompile(`job ` + dnsName + ` failed`)
+	kindPattern     = regexp.MustCompile(`no matches for kind "(\w{1,63})" in version "` + dnsName)
+	webhookPattern  = regexp.MustCompile(`(?:calling|admission) webhook "` + dnsName + `"`)
+	servicePattern  = regexp.MustCompile(`"https://([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc`)
+	conflictPattern = regexp.MustCompile(`(\w{1,63}) "` + dnsName + `" in namespace "([a-z0-9-]{0,63})" exists`)
+	setPattern      = regexp.MustCompile(`StatefulSet(?:\.apps)? "` + dnsName + `" is invalid`)
+	valuesPattern   = regexp.MustCompile(`^could not resolve (Secret|ConfigMap) chart values reference '([a-z0-9-]+)/` + dnsName + `'`)
+	buildingPattern = regexp.MustCompile(`is not ready: (does not have an artifact|latest generation|building artifact|reconciliation in progress|processing object)`)
+)
+
+// maxObjects bounds the names that are taken from one message.
+const maxObjects = 20
+
+func classify(message string) failure {
+	text := preamblePattern.ReplaceAllString(message, ":")
+	for _, w := range wordings() {
+		if slices.ContainsFunc(w.phrases, func(phrase string) bool { return strings.Contains(text, phrase) }) {
+			f := failure{cause: w.cause}
+			f.readNames(text)
+			return f
+		}
+	}
+	return failure{cause: causeOther}
+}
+
+// readNames takes names only from the places where that cause has them. They
+// are cloned, as a substring would keep the whole message in memory.
+func (f *failure) readNames(text string) {
+	find := func(pattern *regexp.Regexp, use func(groups []string)) {
+		for _, groups := range pattern.FindAllStringSubmatch(text, maxObjects) {
+			for i := range groups {
+				groups[i] = strings.Clone(groups[i])
 			}
+			use(groups)
 		}
 	}
-	return failure{}
-}
-
-func showMessage(key kube.Key) check.Step {
-	return check.Kubectl(key.Namespace, "get", "helmrelease", key.Name, "-o", `jsonpath={.status.conditions[?(@.type=="Released")].message}`)
-}
-
-func dropForce(key kube.Key) check.Step {
-	return check.Kubectl(key.Namespace, "patch", "helmrelease", key.Name, "--type=merge", "-p", `{"spec":{"upgrade":{"force":false}}}`)
-}
-
-func (r helmRelease) explainFailure(key kube.Key) (cause string, remedy []check.Step) {
-	switch {
-	case r.failure.cause == causeForceConflict:
-		return "upgrade.force cannot be combined with server-side apply", []check.Step{dropForce(key)}
-	case r.failure.cause == causeNoDeployedReleases:
-		return "Helm has a record of it, but no deployed revision to upgrade from", []check.Step{
-			check.Advice("Suspend the release, delete the newest of these Secrets, and resume it:"),
-			check.Kubectl(key.Namespace, "get", "secrets", "-l", "owner=helm,name="+key.Name, "-L", "status,version"),
+	switch f.cause {
+	case causeWorkloadNotReady, causeHookFailed:
+		find(awaitedPattern, func(g []string) { f.blame(g[1], g[2], g[3]) })
+		find(jobPattern, func(g []string) { f.blame("Job", "", g[1]) })
+	case causeMissingCRD:
+		find(kindPattern, func(g []string) { f.by = cmp.Or(f.by, g[2]); f.blame(g[1], "", g[2]) })
+	case causeWebhookUnreachable:
+		find(webhookPattern, func(g []string) { f.by = cmp.Or(f.by, g[1]) })
+		find(servicePattern, func(g []string) { f.blame("Service", g[2], g[1]) })
+	case causeRejected:
+		f.by = refuserIn(text)
+	case causeOwnershipConflict:
+		find(conflictPattern, func(g []string) { f.blame(g[1], g[3], g[2]) })
+	case causeImmutableField:
+		find(setPattern, func(g []string) { f.blame(kindStatefulSet, "", g[1]) })
+		if len(f.objects) == 0 && strings.Contains(text, "updates to statefulset spec") {
+			f.blame(kindStatefulSet, "", "")
 		}
-	case r.failure.cause == causeStrictSchema:
-		return "server-side apply rejects a rendered field that is unknown, repeated or of the wrong type", []check.Step{
-			check.Advice("The message names the field. Fix the chart, or the value that renders it:"), showMessage(key),
-		}
-	case r.failure.statefulSet:
-		rendered := "helm.toolkit.fluxcd.io/name=" + key.Name + ",helm.toolkit.fluxcd.io/namespace=" + key.Namespace
-		return "the upgrade changes an immutable field of a StatefulSet", append([]check.Step{
-			check.Advice("Delete the StatefulSet but not its pods or volumes; the next upgrade adopts them."),
-			check.Kubectl(r.targetNamespace, "delete", "statefulset", "-l", rendered, "--cascade=orphan"),
-		}, check.Reconcile(key.Namespace, key.Name, true)...)
+	}
+}
+
+func (f *failure) blame(kind, namespace, name string) {
+	if object := (ref{kind, kube.Key{Namespace: namespace, Name: name}}); !slices.Contains(f.objects, object) {
+		f.objects = append(f.objects, object)
+	}
+}
+
+func refuserIn(text string) string {
+	before, _, denied := strings.Cut(text, " denied the request")
+	switch groups := webhookPattern.FindStringSubmatch(before); {
+	case denied && groups != nil:
+		return "the admission webhook " + groups[1]
+	case strings.Contains(text, "quota"):
+		return "a ResourceQuota"
+	case strings.Contains(text, "is invalid"):
+		return "the API server's validation"
 	default:
-		return "the upgrade changes an immutable field", []check.Step{
-			check.Advice("The message names the object. Undo the change, or delete the object if it holds no data:"), showMessage(key),
-		}
+		return "the API server, or one of its admission policies,"
 	}
+}
+
+func classifyValues(message string) failure {
+	f := failure{cause: causeValuesMissing}
+	if groups := valuesPattern.FindStringSubmatch(message); groups != nil {
+		f.blame(strings.Clone(groups[1]), strings.Clone(groups[2]), strings.Clone(groups[3]))
+	}
+	return f
+}
+
+// classifyFetch gives no cause while the source is still being built.
+func classifyFetch(message string) failure {
+	if buildingPattern.MatchString(message) {
+		return failure{}
+	}
+	return failure{cause: causeSourceNotReady, fileLost: strings.HasPrefix(message, "Source not ready") || strings.HasPrefix(message, "Could not load chart")}
 }

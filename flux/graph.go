@@ -1,48 +1,51 @@
 package flux
 
 import (
-	"maps"
 	"slices"
-
-	"cozystack-exporter/internal/kube"
 )
 
-// edge says that one release cannot become Ready before another is.
+// edge says that one object cannot become Ready before another is.
 type edge struct {
 	from, to int
 	// renders is true for a parent waiting for its child, false for dependsOn.
 	renders bool
 }
 
-// graph numbers the releases in key order, so that its results do not depend on map order.
+// graph numbers its nodes in a fixed order, so that its results do not depend on map order.
 type graph struct {
-	keys  []kube.Key
-	edges [][]edge
+	keys   []ref
+	number map[ref]int
+	edges  [][]edge
 }
 
-func waitGraph(releases map[kube.Key]helmRelease) graph {
-	g := graph{keys: slices.SortedFunc(maps.Keys(releases), kube.Key.Compare), edges: make([][]edge, len(releases))}
-	number := make(map[kube.Key]int, len(releases))
-	for i, key := range g.keys {
-		if !releases[key].deleting {
-			number[key] = i
-		}
-	}
-	for _, key := range g.keys {
-		i, alive := number[key]
-		if !alive {
-			continue
-		}
-		for _, d := range releases[key].dependsOn {
-			if to, exists := number[d.key]; exists && !d.custom {
-				g.edges[i] = append(g.edges[i], edge{from: i, to: to})
-			}
-		}
-		if parent, exists := number[releases[key].renderedBy]; exists && parent != i && releases[g.keys[parent]].waits {
-			g.edges[parent] = append(g.edges[parent], edge{from: parent, to: i, renders: true})
-		}
+func newGraph(nodes []ref) graph {
+	slices.SortFunc(nodes, ref.compare)
+	g := graph{keys: slices.Compact(nodes), number: make(map[ref]int, len(nodes))}
+	g.edges = make([][]edge, len(g.keys))
+	for i, node := range g.keys {
+		g.number[node] = i
 	}
 	return g
+}
+
+// link adds an edge, if both ends are nodes.
+func (g graph) link(from, to ref, renders bool) {
+	a, hasFrom := g.number[from]
+	b, hasTo := g.number[to]
+	if hasFrom && hasTo && (a != b || !renders) {
+		g.edges[a] = append(g.edges[a], edge{a, b, renders})
+	}
+}
+
+// reversed lists, for each node, those that wait for it directly.
+func (g graph) reversed() [][]int {
+	waiters := make([][]int, len(g.keys))
+	for _, edges := range g.edges {
+		for _, e := range edges {
+			waiters[e.to] = append(waiters[e.to], e.from)
+		}
+	}
+	return waiters
 }
 
 // knots returns the sets of releases that lie on cycles with each other: the

@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	unifiedImage        = "unified"
-	hazardOldKubernetes = "kubernetes_too_old"
+	unifiedImage         = "unified"
+	hazardForce          = "force_with_ssa"
+	hazardLatentDeadlock = "latent_deadlock"
+	hazardOldKubernetes  = "kubernetes_too_old"
 )
 
 // oldestKubernetes is the oldest that Flux 2.8 supports.
@@ -20,26 +22,25 @@ func deprecatedProfiles() []string {
 	return []string{"centos.7", "centos.7.desktop", "centos.stream8", "centos.stream8.desktop", "centos.stream8.dpdk"}
 }
 
-func (v *Verdict) addHazard(hazard string, key kube.Key, cause string, remedy ...check.Step) {
-	v.add(check.UpgradeHazard, key, check.Labels{"hazard": hazard}, cause, remedy...)
+func (l *layout) addHazard(hazard string, key kube.Key, cause string, remedy ...check.Step) {
+	l.hazards = append(l.hazards, aboutRelease(check.UpgradeHazard, key, check.Labels{"hazard": hazard}, cause, remedy...))
 }
 
-func (v *Verdict) judgeHazards(key kube.Key, r helmRelease, splitImage bool) {
-	edit := check.Kubectl(key.Namespace, "edit", "helmrelease", key.Name)
-	if r.forcesWithSSA && r.failure.cause != causeForceConflict {
-		v.addHazard("force_with_ssa", key, "sets upgrade.force with server-side apply, so its next upgrade fails", dropForce(key))
+func (l *layout) judgeHazards(key kube.Key, r helmRelease, splitImage bool) {
+	if r.forcesWithSSA {
+		l.addHazard(hazardForce, key, "sets upgrade.force with server-side apply, so its next upgrade fails", dropForce(key))
 	}
 	if r.deprecatedVMProfile {
-		v.addHazard("deprecated_vm_profile", key, "uses a deprecated instanceProfile or instanceType, which a later release may drop",
-			check.Advice("Choose a current one; the VM restarts to take it up."), edit)
+		l.addHazard("deprecated_vm_profile", key, "uses a deprecated instanceProfile or instanceType, which a later release may drop",
+			check.Advice("Choose a current one; the VM restarts to take it up."), l.whereToChange(key))
 	}
 	if r.unifiedImage && splitImage {
-		v.addHazard("foundationdb_image_type", key, "asks for another imageType than its FoundationDB cluster runs, so the upgrade starts an image migration",
-			check.Advice("Unless you want that, set spec.values.imageType to what the cluster runs:"), edit)
+		l.addHazard("foundationdb_image_type", key, "asks for another imageType than its FoundationDB cluster runs, so the upgrade starts an image migration",
+			check.Advice("Unless you want that, set spec.values.imageType to what the cluster runs."), l.whereToChange(key))
 	}
 	if r.oldTenantFlux {
-		v.addHazard(hazardOldKubernetes, key, fmt.Sprintf("has the fluxcd addon on a Kubernetes older than %s, which Flux 2.8 does not support", oldestKubernetes()),
-			check.Advice("Raise spec.values.version, one minor at a time:"), edit)
+		l.addHazard(hazardOldKubernetes, key, fmt.Sprintf("has the fluxcd addon on a Kubernetes older than %s, which Flux 2.8 does not support", oldestKubernetes()),
+			check.Advice("Raise spec.values.version, one minor at a time."), l.whereToChange(key))
 	}
 }
 

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -10,16 +11,18 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// helmRelease is what the checks need of a HelmRelease. It holds no message and no value.
+// helmRelease is what a HelmRelease asks for. It holds no message and no value,
+// and does not change while the release is reconciled: that is its progress.
 type helmRelease struct {
-	ready, deleting bool
-	dependsOn       []dependency
+	dependsOn []dependency
 	// renderedBy is the release whose chart holds this one.
 	renderedBy kube.Key
+	owner      owner
+	provides   *provision
+	deleting   bool
 	// waits is true if an upgrade waits for what the chart holds to be Ready.
-	waits           bool
-	targetNamespace string
-	failure         failure
+	waits                    bool
+	hasHistory, hasInventory bool
 
 	forcesWithSSA, deprecatedVMProfile, unifiedImage bool
 	// oldTenantFlux is a tenant cluster that runs Flux on a Kubernetes too old for it.
@@ -32,9 +35,11 @@ type dependency struct {
 	custom bool
 }
 
+// owner is the Package or the application that writes a release, if any.
+type owner struct{ kind, name string }
+
 type releaseSpec struct {
-	TargetNamespace string `json:"targetNamespace"`
-	DependsOn       []struct {
+	DependsOn []struct {
 		Name      string `json:"name"`
 		Namespace string `json:"namespace"`
 		ReadyExpr string `json:"readyExpr"`
@@ -62,27 +67,79 @@ type releaseSpec struct {
 
 func trimRelease(o *kube.Object) (helmRelease, bool) {
 	spec, _ := kube.Decode[releaseSpec](o.Spec)
-	status, _ := kube.Decode[helm.Status](o.Status)
 	r := helmRelease{
-		ready: status.Condition("Ready").Status == "True", deleting: o.Deleting(),
-		renderedBy:      helm.RenderedBy(o),
-		waits:           !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
-		targetNamespace: cmp.Or(spec.TargetNamespace, o.Metadata.Namespace),
+		deleting: o.Deleting(), renderedBy: helm.RenderedBy(o), owner: ownerOf(o), provides: provisionOf(o),
+		waits:      !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
+		hasHistory: bytes.Contains(o.Status, []byte(`"history"`)), hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),
 		// With "auto" it depends on how the release was first installed, which the object does not say.
 		forcesWithSSA:       spec.Upgrade.Force && spec.Upgrade.ServerSideApply == "enabled",
 		deprecatedVMProfile: slices.Contains(deprecatedProfiles(), spec.Values.InstanceProfile) || strings.HasPrefix(spec.Values.InstanceType, "gn1."),
 		unifiedImage:        spec.Values.ImageType == unifiedImage,
 		oldTenantFlux:       spec.Values.Addons.FluxCD.Enabled && helm.ParseMinor(spec.Values.Version).Before(oldestKubernetes()),
 	}
-	if !r.ready {
-		r.failure = classify(status)
-	}
 	for _, d := range spec.DependsOn {
 		if d.Name != "" {
 			r.dependsOn = append(r.dependsOn, dependency{kube.Key{Namespace: cmp.Or(d.Namespace, o.Metadata.Namespace), Name: d.Name}, d.ReadyExpr != ""})
 		}
 	}
+	if o.Row {
+		status, _ := kube.Decode[helm.Status](o.Status)
+		if named := dependencyIn(status.Condition("Ready").Message); named.Name != "" {
+			r.dependsOn = []dependency{{key: named}}
+		}
+	}
 	return r, true
+}
+
+func ownerOf(o *kube.Object) owner {
+	if name := o.Metadata.Labels["cozystack.io/package"]; name != "" {
+		return owner{kindPackage, name}
+	}
+	if name := o.Metadata.Labels["apps.cozystack.io/application.name"]; name != "" {
+		return owner{helm.Kind(o), name}
+	}
+	return owner{}
+}
+
+// provision is what other releases can lack while this one is not there for them.
+type provision struct {
+	// groups are those of its CRDs. services are kept only if it also has webhooks.
+	groups   []string
+	services []kube.Key
+}
+
+func provisionOf(o *kube.Object) *provision {
+	hasWebhooks := bytes.Contains(o.Status, []byte("WebhookConfiguration"))
+	if !hasWebhooks && !bytes.Contains(o.Status, []byte("_CustomResourceDefinition")) {
+		return nil
+	}
+	p := &provision{}
+	for _, object := range inventoryOf(o) {
+		_, group, _ := strings.Cut(object.Name, ".")
+		if object.kind == "CustomResourceDefinition" && !slices.Contains(p.groups, group) {
+			p.groups = append(p.groups, group)
+		} else if object.kind == "Service" && hasWebhooks {
+			p.services = append(p.services, object.Key)
+		}
+	}
+	return p
+}
+
+// inventoryOf lists what Flux has applied. An ID is NAMESPACE_NAME_GROUP_KIND.
+func inventoryOf(o *kube.Object) (objects []ref) {
+	status, _ := kube.Decode[struct {
+		Inventory struct {
+			Entries []struct {
+				ID string `json:"id"`
+			} `json:"entries"`
+		} `json:"inventory"`
+	}](o.Status)
+	for _, entry := range status.Inventory.Entries {
+		if parts := strings.Split(entry.ID, "_"); len(parts) == 4 {
+			objects = append(objects, ref{parts[3], kube.Key{Namespace: parts[0], Name: parts[1]}})
+		}
+	}
+	return objects
 }
 
 // foundationDB is a FoundationDBCluster.

@@ -19,12 +19,11 @@ func (r rules) explain(p *pool, result NodeGroup) (check.Finding, bool) {
 		detail := fmt.Sprintf("%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject, p.objects[0].name)
 		return check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...), true
 	}
-	labels["reason"] = result.Reason
+	labels["state"], labels["reason"] = result.State, result.Reason
 	if result.State == stateWillSkip {
 		cause, change := p.skipAdvice(result.Reason)
 		return check.New(check.NodeGroupWillBeSkipped, labels, subject+" will not be adopted by the migration: "+cause+".", change...), true
 	}
-	labels["state"] = result.State
 	cause, remedy := r.unadoptedAdvice(p, result)
 	return check.New(check.NodeGroupUnadopted, labels, subject+" "+cause+".", remedy...), cause != ""
 }

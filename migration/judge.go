@@ -12,6 +12,7 @@ import (
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/table"
 )
 
 // maxAbsentPools bounds, for each namespace, the pools that are only a key in some values.
@@ -29,6 +30,8 @@ type Verdict struct {
 	Findings      []check.Finding
 	// Notes name what could not be judged.
 	Notes []string
+	// NotJudged counts the pools that are unknown, although no finding says so.
+	NotJudged int
 }
 
 // NodeGroup is the state of a pool. Name is empty for a whole cluster that cannot be judged.
@@ -73,6 +76,7 @@ func judge(s *snapshot, adoptedAt int) Verdict {
 	if s.poolsServed {
 		v.judgePools(s, v.Stamp != nil && *v.Stamp >= adoptedAt)
 	}
+	v.judgeBlindSpots(s)
 	check.Sort(v.Findings)
 	return v
 }
@@ -80,8 +84,6 @@ func judge(s *snapshot, adoptedAt int) Verdict {
 func (v *Verdict) judgeProgress(s *snapshot) {
 	if s.stamp != nil && s.stamp.readable {
 		v.Stamp = &s.stamp.version
-	} else if s.stamp != nil {
-		v.Notes = append(v.Notes, fmt.Sprintf("the key version of ConfigMap %s/%s is not a number", helm.SystemNamespace, stampMap))
 	}
 	if s.hook != nil {
 		v.Target = &s.hook.target
@@ -98,9 +100,12 @@ func (v *Verdict) judgeProgress(s *snapshot) {
 		check.Kubectl(helm.SystemNamespace, "logs", "job/"+hookJob, "--tail=50")))
 }
 
-func (v *Verdict) judgePools(s *snapshot, done bool) {
+func (v *Verdict) judgePools(s *snapshot, stamped bool) {
 	f := s.fleet()
-	r := rules{snapshot: s, done: done, claims: f.claims()}
+	r := rules{snapshot: s, done: stamped && (s.skipsListed || f.showsAdoption()), claims: f.claims()}
+	if stamped && !r.done && len(s.deployments) > 0 {
+		v.Notes = append(v.Notes, "no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")
+	}
 	absent := map[string]int{}
 	for _, key := range slices.SortedFunc(maps.Keys(f), kube.Key.Compare) {
 		v.judgeCluster(r, f[key], absent)
@@ -188,4 +193,18 @@ func notes(groups []NodeGroup) []string {
 		}
 	}
 	return remarks.Lines()
+}
+
+// Tables lists every pool.
+func (v *Verdict) Tables() []*table.Table {
+	t := table.New("pools", "Worker pools", "NAMESPACE", "CLUSTER", "POOL", "STATE")
+	for _, g := range v.NodeGroups {
+		state := strings.TrimSuffix(g.State+": "+g.Reason, ": ")
+		if g.VersionAhead {
+			state += ", version ahead"
+		}
+		unadopted := g.Unadopted()
+		t.Add(unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead, g.Namespace, g.Cluster, g.Name, state)
+	}
+	return []*table.Table{t.TroubleFirst()}
 }

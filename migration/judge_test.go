@@ -27,7 +27,7 @@ func newWorld(t *testing.T, version int) world {
 	return world{&snapshot{
 		releases: map[kube.Key]helmRelease{}, deployments: map[kube.Key]machineDeployment{}, healthChecks: map[kube.Key]ownership{},
 		templates: map[kube.Key]ownership{}, controlPlanes: map[kube.Key]helm.Minor{}, databases: map[kube.Key]ownership{},
-		poolsServed: true, stamp: &stamp{version, true},
+		poolsServed: true, skipsListed: true, stamp: &stamp{version, true},
 	}, t}
 }
 
@@ -85,29 +85,36 @@ func TestStates(t *testing.T) {
 		change func(world)
 		want   string
 	}{
-		"not upgraded yet":        {before, func(world) {}, "c/p=pending"},
-		"implicit md0":            {before, only("md0", "false"), "c/md0=pending"},
-		"md0 from the old chart":  {47, only("md0", "{q: {}}"), "c/md0=pending c/q=absent"},
-		"md0 no longer declared":  {48, only("md0", "{q: {}}"), "c/md0=will_skip:undeclared c/q=absent WillBeSkipped"},
-		"53 characters":           {before, only(name34, "{"+name34+": {}}"), "c/xxxxxxxxxxxx=pending"},
-		"54 characters":           {before, only(name35, "{"+name35+": 1}"), "c/xxxxxxxxxxxx=will_skip:name_too_long WillBeSkipped"},
-		"a dotted key":            {before, only("a.b", "{a.b: {}}"), "c/a.b=will_skip:invalid_name WillBeSkipped"},
-		"a key no object can get": {before, groups(`{p: {}, "A\n": {}}`), "c/A\n=absent:invalid_name c/p=pending"},
-		"an empty list":           {before, groups("[]"), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
-		"an empty string":         {before, groups(`""`), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
-		"a null group":            {before, groups("{p: null}"), "c/p=will_skip:group_not_object WillBeSkipped"},
-		"a list for a number":     {before, groups("{p: {minReplicas: [1]}}"), "c/p=will_skip:non_scalar_field WillBeSkipped"},
-		"wrong roles are let by":  {before, groups("{p: {roles: text}}"), "c/p=pending"},
-		"a foreign owner":         {before, func(w world) { w.live("c", "p", "other", false) }, "c/p=will_skip:foreign_owner WillBeSkipped"},
-		"an unlabelled parent":    {before, func(w world) { w.release(parent, "", "{nodeGroups: {p: {}}}") }, "c/p=will_skip:undeclared WillBeSkipped"},
-		"values of a wrong type":  {before, func(w world) { w.release(parent, "Kubernetes", "5") }, "c/=unknown:malformed c/p=unknown:malformed"},
-		"an unreadable stamp":     {before, func(w world) { w.stamp.readable = false }, "c/p=unknown:unreadable_stamp"},
-		"not Cozystack's":         {after, func(w world) { clear(w.releases) }, ""},
-		"a new cluster":           {after, func(w world) { clear(w.deployments); w.declare("c", "null") }, ""},
-		"deleted on purpose":      {after, func(w world) { clear(w.deployments) }, "c/p=absent"},
-		"provisioning":            {after, adopted(func(w world) { clear(w.deployments) }), "c/p=provisioning"},
-		"being deleted":           {after, func(w world) { w.changeDeployment(func(md *machineDeployment) { md.deleting = true }) }, "c/p=deleting"},
-		"adopted":                 {after, adopted(func(world) {}), "c/p=adopted"},
+		"not upgraded yet":          {before, func(world) {}, "c/p=pending"},
+		"implicit md0":              {before, only("md0", "false"), "c/md0=pending"},
+		"md0 from the old chart":    {47, only("md0", "{q: {}}"), "c/md0=pending c/q=absent"},
+		"md0 no longer declared":    {48, only("md0", "{q: {}}"), "c/md0=will_skip:undeclared c/q=absent WillBeSkipped"},
+		"53 characters":             {before, only(name34, "{"+name34+": {}}"), "c/xxxxxxxxxxxx=pending"},
+		"54 characters":             {before, only(name35, "{"+name35+": 1}"), "c/xxxxxxxxxxxx=will_skip:name_too_long WillBeSkipped"},
+		"a dotted key":              {before, only("a.b", "{a.b: {}}"), "c/a.b=will_skip:invalid_name WillBeSkipped"},
+		"a key no object can get":   {before, groups(`{p: {}, "A\n": {}}`), "c/A\n=absent:invalid_name c/p=pending"},
+		"an empty list":             {before, groups("[]"), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
+		"an empty string":           {before, groups(`""`), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
+		"a null group":              {before, groups("{p: null}"), "c/p=will_skip:group_not_object WillBeSkipped"},
+		"a list for a number":       {before, groups("{p: {minReplicas: [1]}}"), "c/p=will_skip:non_scalar_field WillBeSkipped"},
+		"wrong roles are let by":    {before, groups("{p: {roles: text}}"), "c/p=pending"},
+		"a foreign owner":           {before, func(w world) { w.live("c", "p", "other", false) }, "c/p=will_skip:foreign_owner WillBeSkipped"},
+		"an unlabelled parent":      {before, func(w world) { w.release(parent, "", "{nodeGroups: {p: {}}}") }, "c/p=will_skip:undeclared WillBeSkipped"},
+		"values of a wrong type":    {before, func(w world) { w.release(parent, "Kubernetes", "5") }, "c/=unknown:malformed c/p=unknown:malformed ObjectNotJudged"},
+		"an unreadable stamp":       {before, func(w world) { w.stamp.readable = false }, "c/p=unknown:unreadable_stamp ObjectNotJudged"},
+		"a deleted stamp":           {after, func(w world) { w.stamp = nil }, "c/p=unknown:no_stamp ObjectNotJudged"},
+		"files without a stamp":     {after, func(w world) { w.stamp, w.stampUnseen = nil, true }, "c/p=unknown:no_stamp"},
+		"another migration's stamp": {after, func(w world) { w.skipsListed = false }, "c/p=pending"},
+		"a child alone is no trace": {after, func(w world) { w.skipsListed = false; w.child("c", "q") }, "c/p=pending c/q=provisioning"},
+		"keep is a trace":           {after, func(w world) { w.skipsListed = false; w.live("c", "q", parent, true) }, "c/p=at_risk c/q=skipped:undeclared AtRisk Unadopted"},
+		"a ComputePlane, before":    {before, computePlane, "c/p=pending"},
+		"a ComputePlane, after":     {after, computePlane, "c/p=at_risk AtRisk"},
+		"not Cozystack's":           {after, func(w world) { clear(w.releases) }, ""},
+		"a new cluster":             {after, func(w world) { clear(w.deployments); w.declare("c", "null") }, ""},
+		"deleted on purpose":        {after, func(w world) { clear(w.deployments) }, "c/p=absent"},
+		"provisioning":              {after, adopted(func(w world) { clear(w.deployments) }), "c/p=provisioning"},
+		"being deleted":             {after, func(w world) { w.changeDeployment(func(md *machineDeployment) { md.deleting = true }) }, "c/p=deleting"},
+		"adopted":                   {after, adopted(func(world) {}), "c/p=adopted"},
 		"a native pool": {after, adopted(func(w world) {
 			w.changeDeployment(func(md *machineDeployment) { md.kept, md.appliedBy = false, child })
 		}), "c/p=adopted"},
@@ -130,7 +137,7 @@ func TestStates(t *testing.T) {
 			w.release("kubernetes-nodes-x", "KubernetesNodes", "{cluster: 1}")
 			clear(w.deployments)
 		},
-			"/kubernetes-n=unknown:malformed c/p=absent"},
+			"/kubernetes-n=unknown:malformed c/p=absent ObjectNotJudged"},
 		"a version ahead": {after, adopted(func(w world) {
 			w.controlPlanes[key(parent)] = helm.ParseMinor("v1.9.3")
 			w.release(child, "KubernetesNodes", "{cluster: c, version: v1.10}")
@@ -153,6 +160,10 @@ func TestStates(t *testing.T) {
 			}
 		})
 	}
+}
+
+func computePlane(w world) {
+	kubetest.Put(w.releases, trimRelease, kubetest.Object(w.t, "ns", parent, `metadata: {labels: {internal.cozystack.io/computeplane: "true"}}`))
 }
 
 func ingress(served bool) func(world) {
@@ -231,6 +242,23 @@ func TestRandomFleetsAreJudgedConsistently(t *testing.T) {
 		}
 		if troubled != len(v.Findings) || !reflect.DeepEqual(v, judge(w.snapshot, after)) {
 			t.Fatalf("seed %d: %s", seed, w.digest())
+		}
+	}
+}
+
+func TestASeaweedFSThatWaitsIsAtRiskOnlyIfItIsFromBeforeTheSplit(t *testing.T) {
+	for _, c := range []struct {
+		first, last, released string
+		atRisk                bool
+	}{{"06", "06", "True", false}, {"06", "07", "False", false}, {"01", "06", "True", false}, {"01", "02", "True", true}, {"01", "06", "False", true}} {
+		w := newWorld(t, after)
+		w.databases[key(databaseName)] = ownership{owner: "s-db"}
+		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-db", `metadata: {creationTimestamp: "2026-05-01T00:00:00Z"}`))
+		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-system", fmt.Sprintf(`status: {
+  conditions: [{type: Ready, status: "False", reason: DependencyNotReady}, {type: Released, status: %q}],
+  history: [{status: deployed, firstDeployed: "2026-%s-01T00:00:00Z", lastDeployed: "2026-%s-01T00:00:00Z"}]}`, c.released, c.first, c.last)))
+		if v := judge(w.snapshot, after); v.Databases[0].AtRisk != c.atRisk {
+			t.Errorf("%+v", c)
 		}
 	}
 }

@@ -120,3 +120,18 @@ func (f fleet) claims() map[kube.Key]int {
 	}
 	return claims
 }
+
+// showsAdoption reports whether any pool bears a trace of the script: keep, which
+// no chart sets, or a new owner that has not applied the object itself yet. A
+// child release alone is none, as users can create one.
+func (f fleet) showsAdoption() bool {
+	for _, c := range f {
+		for _, p := range c.pools {
+			handedOver := p.deployment != nil && p.deployment.owner == p.childName && p.deployment.appliedBy == c.key.Name
+			if handedOver || slices.ContainsFunc(p.objects, func(o object) bool { return o.kept }) {
+				return true
+			}
+		}
+	}
+	return false
+}

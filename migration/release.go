@@ -29,10 +29,12 @@ type helmRelease struct {
 	deleting bool
 	// selected is true of the parents that the migration looks at.
 	selected bool
-	// upgradeFailing is true if an earlier revision is still what Helm has stored.
-	upgradeFailing bool
-	parent         *parentValues
-	child          *childValues
+	// computePlane marks a cluster that the platform owns, and its operator cannot change.
+	computePlane bool
+	// timeline is set for the two releases that can own a SeaweedFS database.
+	timeline *timeline
+	parent   *parentValues
+	child    *childValues
 }
 
 type parentValues struct {
@@ -55,9 +57,9 @@ type childValues struct {
 func trimRelease(o *kube.Object) (helmRelease, bool) {
 	name, kind := o.Metadata.Name, helm.Kind(o)
 	r := helmRelease{deleting: o.Deleting(), selected: kind == "Kubernetes" && strings.HasPrefix(name, parentPrefix)}
-	if strings.HasSuffix(name, oldDatabaseOwner) {
-		status, _ := kube.Decode[helm.Status](o.Status)
-		r.upgradeFailing = upgradeFailing(status)
+	r.computePlane = o.Metadata.Labels["internal.cozystack.io/computeplane"] == "true"
+	if strings.HasSuffix(name, oldDatabaseOwner) || strings.HasSuffix(name, newDatabaseOwner) {
+		r.timeline = timelineOf(o)
 	}
 	switch {
 	case kind == "KubernetesNodes":
@@ -67,15 +69,7 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 	case r.selected || bytes.Contains(o.Spec, []byte(`"nodeGroups"`)):
 		r.parent = readParent(o)
 	}
-	return r, true
-}
-
-// upgradeFailing leaves out a first install, which is not Ready for a while in health.
-func upgradeFailing(status helm.Status) bool {
-	ready := status.Condition("Ready")
-	wasDeployed := slices.ContainsFunc(status.History, func(r helm.Revision) bool { return r.Status == "deployed" || r.Status == "superseded" })
-	retrying := ready.Status != "True" && status.Condition("Released").Reason == "UpgradeFailed"
-	return retrying || (ready.Status == "False" && (wasDeployed || ready.Reason == "UpgradeFailed"))
+	return r, !o.Row
 }
 
 func readValues(o *kube.Object) (values map[string]json.RawMessage, problem string) {

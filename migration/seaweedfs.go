@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -49,10 +51,50 @@ func (s *snapshot) prunerOf(namespace string, db ownership) string {
 		return db.owner
 	}
 	instance, handedOver := strings.CutSuffix(db.owner, newDatabaseOwner)
-	if old := instance + oldDatabaseOwner; handedOver && s.releases[kube.Key{Namespace: namespace, Name: old}].upgradeFailing {
-		return old
+	old := kube.Key{Namespace: namespace, Name: instance + oldDatabaseOwner}
+	if handedOver && s.releases[old].timeline.predates(s.releases[kube.Key{Namespace: namespace, Name: db.owner}].timeline) {
+		return old.Name
 	}
 	return ""
+}
+
+// timeline is when a release came to be, and was deployed. A zero time is never, or not known.
+type timeline struct {
+	appeared, firstDeployed time.Time
+	// lastReleased is the time of the deployed revision, if the last attempt succeeded.
+	lastReleased  time.Time
+	upgradeFailed bool
+}
+
+func timelineOf(o *kube.Object) *timeline {
+	status, _ := kube.Decode[helm.Status](o.Status)
+	released, ready := status.Condition("Released"), status.Condition("Ready")
+	t := &timeline{appeared: o.Created(), upgradeFailed: ready.Status != "True" && (released.Reason == "UpgradeFailed" || ready.Reason == "UpgradeFailed")}
+	for _, r := range status.History {
+		t.firstDeployed = kube.Time(r.FirstDeployed) // which every revision repeats
+		if deployed := kube.Time(r.LastDeployed); r.Status == "deployed" && released.Status == "True" && deployed.After(t.lastReleased) {
+			t.lastReleased = deployed
+		}
+	}
+	// An object that was restored from a backup is younger than its release.
+	if !t.firstDeployed.IsZero() && (t.appeared.IsZero() || t.firstDeployed.Before(t.appeared)) {
+		t.appeared = t.firstDeployed
+	}
+	return t
+}
+
+// predates reports whether what Helm has stored for the old owner is from before
+// the new one appeared, and so still holds the database. Being Ready or waiting
+// says nothing either way. Without the times, a failing upgrade is the only sign.
+func (t *timeline) predates(successor *timeline) bool {
+	switch {
+	case t == nil:
+		return false
+	case t.firstDeployed.IsZero() || successor == nil || successor.appeared.IsZero():
+		return t.upgradeFailed
+	default:
+		return t.firstDeployed.Before(successor.appeared) && t.lastReleased.Before(successor.appeared)
+	}
 }
 
 // notePendingDatabase warns of the first version of the handover, which knew only the default name.

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	stampMap = "cozystack-version"
-	hookJob  = "cozystack-migration-hook"
+	hookJob = "cozystack-migration-hook"
 
 	ingressRole = "ingress-nginx"
 )
@@ -32,6 +31,10 @@ type snapshot struct {
 	// stamp and hook are nil if they do not exist.
 	stamp *stamp
 	hook  *hook
+	// stampUnseen is true if files may just lack the stamp.
+	stampUnseen bool
+	// skipsListed is true if the adoption left its ConfigMap of unadopted pools.
+	skipsListed bool
 }
 
 // ownership is what decides whether Helm may prune an object.

@@ -12,13 +12,13 @@ import (
 type Source struct {
 	adoptedAt int
 
-	releases                                     *kube.View[helmRelease]
-	deployments                                  *kube.View[machineDeployment]
-	healthChecks, monitors, templates, databases *kube.View[ownership]
-	controlPlanes                                *kube.View[helm.Minor]
-	stamp                                        *kube.View[stamp]
-	hook                                         *kube.View[hook]
-	verdict                                      kube.Memo[Verdict]
+	releases                                            *kube.View[helmRelease]
+	deployments                                         *kube.View[machineDeployment]
+	healthChecks, monitors, templates, databases, skips *kube.View[ownership]
+	controlPlanes                                       *kube.View[helm.Minor]
+	stamp                                               *kube.View[stamp]
+	hook                                                *kube.View[hook]
+	verdict                                             kube.Memo[Verdict]
 }
 
 // NewSource registers the watches that the checks need. adoptedAt is the stamp
@@ -34,7 +34,8 @@ func NewSource(hub *kube.Hub, adoptedAt int) *Source {
 		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"}, trimControlPlane),
 		monitors:      kube.Watch(hub, helm.WorkloadMonitors(), trimOwnership),
 		databases:     kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName}, trimOwnership),
-		stamp:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, stampMap), trimStamp),
+		skips:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, fmt.Sprintf("cozystack-migration-%d-unadopted", adoptedAt-1)), trimOwnership).Optional(),
+		stamp:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), trimStamp),
 		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: helm.SystemNamespace, Name: hookJob}, trimHook),
 	}
 }
@@ -44,21 +45,25 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if err := kube.Require(ctx, s.releases); err != nil {
 		return nil, err
 	}
-	revision, err := kube.Sync(ctx, s.releases, s.deployments, s.healthChecks, s.templates, s.controlPlanes, s.monitors, s.databases, s.stamp, s.hook)
+	revision, err := kube.Sync(ctx, s.skips, s.releases, s.deployments, s.healthChecks, s.templates, s.controlPlanes, s.monitors, s.databases, s.stamp, s.hook)
 	if err != nil {
 		return nil, err
 	}
 	// Cozystack without Cluster API has no pools, but still has migrations.
-	poolsErr := kube.Require(ctx, s.deployments)
+	poolsErr := s.deployments.Err()
 	if poolsErr != nil && len(s.stamp.Items())+len(s.databases.Items()) == 0 {
 		return nil, fmt.Errorf("there is no migration stamp, and %w", poolsErr)
 	}
-	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot(poolsErr == nil), s.adoptedAt) }), nil
+	return s.verdict.Get(revision, func() Verdict {
+		v := judge(s.snapshot(poolsErr == nil), s.adoptedAt)
+		v.Notes = append(v.Notes, kube.Unread(s.skips)...)
+		return v
+	}), nil
 }
 
 func (s *Source) snapshot(poolsServed bool) *snapshot {
-	// The stamp moves after the objects do, so it is read before them.
 	taken := &snapshot{stamp: only(s.stamp), hook: only(s.hook), poolsServed: poolsServed}
+	taken.stampUnseen, taken.skipsListed = !s.stamp.Holds(helm.SystemNamespace), len(s.skips.Items()) > 0
 	taken.releases, taken.deployments = s.releases.Items(), s.deployments.Items()
 	taken.healthChecks, taken.monitors, taken.templates = s.healthChecks.Items(), s.monitors.Items(), s.templates.Items()
 	taken.controlPlanes, taken.databases = s.controlPlanes.Items(), s.databases.Items()

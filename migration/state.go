@@ -32,6 +32,7 @@ const (
 	reasonMalformed       = "malformed"
 	reasonTooLarge        = "too_large"
 	reasonTooManyPools    = "too_many_node_groups"
+	reasonNoStamp         = "no_stamp"
 	reasonUnreadableStamp = "unreadable_stamp"
 
 	// maxReleaseName is Helm's limit.
@@ -66,7 +67,9 @@ func (r rules) state(p *pool) (state, reason string) {
 		return stateAtRisk, ""
 	case p.child != nil && len(p.notHandedOver()) == 0:
 		return stateAdopted, ""
-	case r.stamp != nil && !r.stamp.readable:
+	case r.stamp == nil:
+		return stateUnknown, reasonNoStamp
+	case !r.stamp.readable:
 		return stateUnknown, reasonUnreadableStamp
 	case r.done && len(p.unprotected()) > 0:
 		return stateAtRisk, ""
@@ -86,7 +89,7 @@ func (r rules) prospect(p *pool) (state, reason string) {
 	if problem := p.cluster.values().problem; problem != "" {
 		return stateUnknown, problem
 	}
-	if reason := r.skipReason(p); reason != "" {
+	if reason := r.skipReason(p); reason != "" && !p.cluster.parent.computePlane {
 		return stateWillSkip, reason
 	}
 	return statePending, ""
@@ -151,7 +154,7 @@ func (p *pool) declaredSkipReason() string {
 func (r rules) skipReason(p *pool) string {
 	values, owner := p.cluster.values(), p.deployment.owner
 	_, declared := values.groups[p.name]
-	declared = declared || (p.name == implicitPool && (r.stamp == nil || r.stamp.version < md0DeclaredFrom))
+	declared = declared || (p.name == implicitPool && r.stamp.version < md0DeclaredFrom)
 	switch {
 	case values.problem != "":
 		return ""

@@ -22,7 +22,7 @@ func publishDatabase(d raft.Database) Database {
 }
 
 func publishMember(m raft.Member) Member {
-	published := Member{Name: m.Name, Node: m.Node, State: m.State, Lag: m.Lag, StorageOK: m.StorageOK, Checks: m.Checks}
+	published := Member{Name: m.Name, Node: m.Node, State: m.State, Lag: m.Lag, StorageOK: m.StorageOK, OKToStop: m.OKToStop, Checks: m.Checks}
 	if v := m.View; v != nil {
 		published.View = &View{
 			ClusterID: v.ClusterID, ServerID: v.ServerID, Address: v.Address, Status: v.Status, Role: v.Role, Term: v.Term, Leader: v.Leader,

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/probe"
 	"cozystack-exporter/ovn/internal/raft"
@@ -37,9 +38,14 @@ type Source struct {
 	pods         *kube.View[raft.Pod]
 	deployments  *kube.View[raft.Workload]
 	statefulSets *kube.View[raft.Workload]
+	nodes        *kube.View[string]
 	prober       *probe.Prober
+	elsewhere    func(context.Context) []string
+	withoutNodes []string
 	elections    map[string]*raft.Elections
 	last         *raft.Verdict
+	// names is what each database last called its members. It outlasts a failed round.
+	names map[string]map[string]raft.Name
 }
 
 // NewSource returns a source whose exec streams end with ctx.
@@ -52,9 +58,17 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 		pods:         kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace, Labels: options.Selector.String()}, raft.TrimPod),
 		deployments:  workloads("deployments"),
 		statefulSets: workloads("statefulsets"),
+		nodes:        kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) { return kube.Readiness(o), true }).Optional(),
+		elsewhere:    finderOf(hub, options),
+		names:        map[string]map[string]raft.Name{},
 		prober:       probe.New(ctx, hub.Exec, script, options.Timeout),
 		elections:    map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
 	}
+}
+
+// AskWithout makes each verdict say whether both databases keep quorum without some nodes.
+func (s *Source) AskWithout(nodes []string) {
+	s.withoutNodes = slices.Compact(slices.Sorted(slices.Values(nodes)))
 }
 
 // Read asks every member and judges the answers.
@@ -70,11 +84,32 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if s.last = verdict; err != nil {
 		return nil, err
 	}
+	if err := s.judgeNodes(verdict); err != nil {
+		return nil, err
+	}
 	published := publish(verdict)
 	for i, db := range verdict.Databases {
 		published.Databases[i].LeaderChanges = s.elections[db.Name].Observe(db)
+		s.names[db.Name] = db.Names
 	}
 	return published, nil
+}
+
+func (s *Source) judgeNodes(verdict *raft.Verdict) error {
+	if len(s.withoutNodes) == 0 {
+		return nil
+	}
+	for _, node := range s.withoutNodes {
+		_, known := s.nodes.Items()[kube.Key{Name: node}]
+		for _, p := range s.pods.Items() {
+			known = known || p.Node == node
+		}
+		if !known || node == "" {
+			return errors.Join(fmt.Errorf("--ovn.without-node: no node named %q is known", node), s.nodes.Err())
+		}
+	}
+	verdict.Notes = append(verdict.Notes, "the answer about "+check.List(s.withoutNodes)+" covers OVN only, not etcd, storage or workloads")
+	return verdict.AskWithout(s.withoutNodes)
 }
 
 func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
@@ -89,7 +124,7 @@ func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
 	}
 	var snapshots []raft.Snapshot
 	for _, db := range central.Databases() {
-		snapshots = append(snapshots, inv.Snapshot(db, answers))
+		snapshots = append(snapshots, inv.Snapshot(db, answers, s.names[string(db)]))
 	}
 	if why, blind := raft.Blindness(snapshots); blind {
 		if inv.Outdated != nil {
@@ -100,6 +135,8 @@ func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
 	verdict := raft.Judge(snapshots)
 	if inv.Outdated != nil {
 		verdict.Notes = append(verdict.Notes, "the list of pods is outdated, so leader labels are not judged: "+inv.Outdated.Error())
+	} else {
+		verdict.Notes = append(verdict.Notes, kube.Unread(s.nodes)...)
 	}
 	return verdict, nil
 }
@@ -107,27 +144,20 @@ func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
 // inventory falls back on the pods last seen while the API server fails, since
 // held streams may outlast that. A refusal is a decision, and ends them.
 func (s *Source) inventory(ctx context.Context) (raft.Inventory, error) {
-	_, err := kube.Sync(ctx, s.pods, s.deployments, s.statefulSets)
+	_, err := kube.Sync(ctx, s.pods, s.deployments, s.statefulSets, s.nodes)
 	inv := raft.Inventory{
 		Namespace: s.options.Namespace,
 		Pods:      slices.Collect(maps.Values(s.pods.Items())),
 		Workloads: slices.AppendSeq(slices.Collect(maps.Values(s.deployments.Items())), maps.Values(s.statefulSets.Items())),
+		Nodes:     s.nodes.Items(),
 		Outdated:  err,
 	}
 	switch {
 	case err != nil && (kube.IsDenied(err) || s.prober.Empty()):
 		return raft.Inventory{}, err
 	case len(inv.Pods)+len(inv.Workloads) == 0:
-		return raft.Inventory{}, s.absence()
+		return raft.Inventory{}, s.absence(ctx)
 	default:
 		return inv, nil
 	}
-}
-
-func (s *Source) absence() error {
-	hint := "plain Kube-OVN needs --ovn.namespace=kube-system"
-	if s.options.Namespace == "kube-system" {
-		hint = "Cozystack keeps it in cozy-kubeovn, not kube-system"
-	}
-	return fmt.Errorf("ovn-central (%s) is %w in namespace %s; %s", s.options.Selector, kube.ErrAbsent, s.options.Namespace, hint)
 }

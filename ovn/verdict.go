@@ -43,11 +43,13 @@ type Member struct {
 	Name string `json:"member"`
 	Node string `json:"node,omitempty"`
 	// State is "up", "standalone", "outside", "down", "unreachable" or "unknown".
-	State     string       `json:"state"`
-	View      *View        `json:"view,omitempty"`
-	Lag       *uint64      `json:"lag_entries,omitempty"`
-	StorageOK *bool        `json:"storage_ok,omitempty"`
-	Checks    []check.Name `json:"checks,omitempty"`
+	State     string  `json:"state"`
+	View      *View   `json:"view,omitempty"`
+	Lag       *uint64 `json:"lag_entries,omitempty"`
+	StorageOK *bool   `json:"storage_ok,omitempty"`
+	// OKToStop says whether the database keeps quorum without the member.
+	OKToStop *bool        `json:"ok_to_stop,omitempty"`
+	Checks   []check.Name `json:"checks,omitempty"`
 }
 
 // Up reports whether the member's database described itself.

@@ -24,8 +24,12 @@ const (
 	probeInterval = time.Minute
 	// retryInterval applies while there is nothing to list, so a probe is one or two requests.
 	retryInterval = 10 * time.Second
-	// stageTimeout bounds discovery, and then all the lists together.
-	stageTimeout  = 6 * time.Second
+	// mendInterval applies while the API fails, so that its recovery shows soon.
+	mendInterval = 3 * time.Second
+	// listBudget is the time in which lists are begun. It bounds the probe of a
+	// slow API; whether one list failed is for its own timeout to say.
+	listBudget    = 8 * time.Second
+	listTimeout   = 10 * time.Second
 	parallelLists = 4
 )
 
@@ -35,7 +39,9 @@ type apiFacts struct {
 	version   string
 	// unavailable says how discovery failed.
 	unavailable string
-	lists       []listFacts
+	// throttled is true if discovery was turned away for now.
+	throttled bool
+	lists     []listFacts
 	// schema is nil if the OpenAPI document could not be read.
 	schema *openAPI
 }
@@ -47,6 +53,8 @@ type listFacts struct {
 	unversioned    bool
 	denied         error
 	failure        string
+	// skipped is true if the list was throttled, or its turn never came.
+	skipped bool
 }
 
 // apiProber probes on a schedule of its own, so that a hanging API delays nothing else.
@@ -87,17 +95,28 @@ func (p *apiProber) latest(ctx context.Context, namespaces *map[string]string) (
 
 func (p *apiProber) run(ctx context.Context) {
 	for {
-		facts, err := p.probe(ctx)
+		var facts apiFacts
+		err := kube.Recovering(func() (err error) {
+			facts, err = p.probe(ctx)
+			return err
+		})
 		if p.result.Swap(&probeResult{facts, err}) == nil {
 			close(p.probedOnce)
 		}
-		pause := probeInterval
-		if err != nil || len(facts.lists) == 0 {
-			pause = retryInterval
-		}
-		if !kube.Sleep(ctx, pause) {
+		if !kube.Sleep(ctx, pauseAfter(facts, err)) {
 			return
 		}
+	}
+}
+
+func pauseAfter(facts apiFacts, err error) time.Duration {
+	switch {
+	case facts.unavailable != "" || kube.IsTransient(err) && kube.StatusCode(err) != http.StatusTooManyRequests:
+		return mendInterval
+	case len(sortLists(facts.lists).failed) > 0 || err != nil || len(facts.lists) == 0:
+		return retryInterval
+	default:
+		return probeInterval
 	}
 }
 
@@ -108,15 +127,16 @@ func (p *apiProber) probe(ctx context.Context) (apiFacts, error) {
 		return apiFacts{}, err
 	}
 	facts := apiFacts{installed: true, version: versions[0]}
-	discovery, cancel := context.WithTimeout(ctx, stageTimeout)
-	defer cancel()
-	resources, err := kube.Resources(discovery, p.client, appsGroup, facts.version)
+	resources, err := kube.Resources(ctx, p.client, appsGroup, facts.version)
 	if err == nil {
 		facts.lists, facts.schema = p.listAll(ctx, facts.version, resources)
 		return facts, allDenied(facts.lists)
 	}
-	if kube.StatusCode(err) == http.StatusForbidden {
+	if kube.IsForbidden(err) {
 		return facts, err
+	}
+	if facts.throttled = kube.StatusCode(err) == http.StatusTooManyRequests; facts.throttled {
+		return facts, nil
 	}
 	facts.unavailable = failureClass(err)
 	_, err = kube.Versions(ctx, p.client, appsGroup) // or was it the main API server that went away?
@@ -143,17 +163,21 @@ func (p *apiProber) listAll(ctx context.Context, version string, resources []met
 		return strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "list")
 	})
 	namespaces := *p.namespaces.Load()
-	ctx, cancel := context.WithTimeout(ctx, stageTimeout)
-	defer cancel()
+	began := time.Now()
 	var requests errgroup.Group
 	requests.SetLimit(parallelLists + 1)
-	requests.Go(func() error { return p.refreshSchema(ctx, version) })
+	requests.Go(func() error { return kube.Recovering(func() error { return p.refreshSchema(ctx, version) }) })
 	lists := make([]listFacts, len(resources))
 	for i, r := range resources {
-		requests.Go(func() error {
-			lists[i] = p.list(ctx, version, r, namespaces[r.Kind])
-			return nil
-		})
+		lists[i] = listFacts{resource: r.Name, kind: r.Kind, skipped: true}
+		if time.Since(began) < listBudget {
+			requests.Go(func() error {
+				return kube.Recovering(func() error {
+					lists[i] = p.list(ctx, version, r, namespaces[r.Kind])
+					return nil
+				})
+			})
+		}
 	}
 	if requests.Wait() != nil {
 		return lists, nil
@@ -169,12 +193,16 @@ func (p *apiProber) list(ctx context.Context, version string, r metav1.APIResour
 	if r.Namespaced {
 		resource.Namespace = namespace
 	}
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	header, err := p.client.List(ctx, resource, version, func(o *kube.Object) {
 		facts.unversioned = facts.unversioned || o.Metadata.ResourceVersion == ""
 	})
 	switch {
-	case kube.StatusCode(err) == http.StatusForbidden:
+	case kube.IsForbidden(err):
 		facts.denied = err
+	case kube.StatusCode(err) == http.StatusTooManyRequests:
+		facts.skipped = true
 	case err != nil:
 		facts.failure = failureClass(err)
 	}

@@ -8,13 +8,20 @@ import (
 )
 
 func (v *Verdict) judgeAPI(api apiFacts) {
-	if !api.installed {
+	if api.throttled {
+		v.NotJudged++
+		v.Notes = append(v.Notes, appsGroup+" is throttling the exporter, so it is not probed")
+	}
+	if !api.installed || api.throttled {
 		return
 	}
 	root := "/apis/" + appsGroup + "/" + api.version
 	lists := sortLists(api.lists)
 	if api.unavailable != "" {
 		lists.failed = []string{"discovery (" + api.unavailable + ")"}
+	}
+	if v.NotJudged += len(lists.skipped) + len(lists.denied); len(lists.skipped) > 0 {
+		v.Notes = append(v.Notes, fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
 	}
 	v.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
 		check.Command("kubectl", "get", "apiservice", api.version+"."+appsGroup),
@@ -32,6 +39,13 @@ func (v *Verdict) judgeAPI(api apiFacts) {
 		return
 	}
 	v.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply", upgradeAPI("/openapi/v3"+root)...)
+	if kinds := api.schema.withBooleanAdditional(lists.kinds); len(kinds) > 0 {
+		v.Findings = append(v.Findings, check.New(check.UpgradeHazard,
+			check.Labels{"hazard": "boolean_additional_properties", "release_namespace": "", "release": ""},
+			"The schemas of "+check.List(kinds)+" have a boolean additionalProperties, a known defect of Cozystack before v1.5.0. "+
+				"It does no harm unless a ValidatingAdmissionPolicy matches one of these kinds, which then crashes kube-controller-manager.",
+			check.Advice("Until you have upgraded, let none of these match %s:", appsGroup), check.Command("kubectl", "get", "validatingadmissionpolicies")))
+	}
 }
 
 func upgradeAPI(evidence string) []check.Step {
@@ -49,8 +63,8 @@ func (v *Verdict) judgeProbe(probe string, evidence []string, cause string, reme
 }
 
 type sortedLists struct {
-	answered                                      int
-	kinds, denied, failed, wrongKind, unversioned []string
+	answered                                               int
+	kinds, denied, skipped, failed, wrongKind, unversioned []string
 }
 
 func sortLists(lists []listFacts) sortedLists {
@@ -60,6 +74,8 @@ func sortLists(lists []listFacts) sortedLists {
 		switch {
 		case l.denied != nil:
 			sorted.denied = append(sorted.denied, l.resource)
+		case l.skipped:
+			sorted.skipped = append(sorted.skipped, l.resource)
 		case l.failure != "":
 			sorted.failed = append(sorted.failed, l.resource+" ("+l.failure+")")
 		default:

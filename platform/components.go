@@ -1,12 +1,13 @@
 package platform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"cozystack-exporter/internal/check"
@@ -16,8 +17,7 @@ import (
 
 const operator = "cozystack-operator"
 
-// coreImages are those that carry Cozystack's release tag. They go by the last
-// element of the image's name, since registries get mirrored.
+// coreImages are those that carry Cozystack's release tag.
 func coreImages() []string {
 	return []string{
 		operator, "cozystack-api", "cozystack-controller", "cozystack-ui", "lineage-controller-webhook", "kubeovn-webhook",
@@ -25,32 +25,53 @@ func coreImages() []string {
 	}
 }
 
-// trimComponents keeps the tags of a workload's core images, by image.
-func trimComponents(o *kube.Object) (tags map[string]string, keep bool) {
+// components are the core images of one workload.
+type components struct {
+	tags map[string]string // by image
+	// rolling is true while pods of an older template remain.
+	rolling bool
+}
+
+func trimComponents(o *kube.Object) (components, bool) {
 	if !strings.HasPrefix(o.Metadata.Namespace, "cozy-") {
-		return nil, false
+		return components{}, false
 	}
 	spec, _ := kube.Decode[struct {
 		Template corev1.PodTemplateSpec `json:"template"`
 	}](o.Spec)
-	tags = map[string]string{}
+	status, _ := kube.Decode[appsv1.DeploymentStatus](o.Status)
+	c := components{tags: map[string]string{}}
+	c.rolling = status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas)
 	for _, container := range spec.Template.Spec.Containers {
-		undigested, _, _ := strings.Cut(container.Image, "@")
-		if name, tag, tagged := strings.Cut(path.Base(undigested), ":"); tagged && slices.Contains(coreImages(), name) {
-			tags[name] = tag
+		if name, tag := kube.ImageOf(container.Image); tag != "" && slices.Contains(coreImages(), name) {
+			c.tags[name] = tag
 		}
 	}
-	return tags, len(tags) > 0
+	return c, len(c.tags) > 0
+}
+
+// runningVersion does not go by the operator alone: that changes first, and is only the target.
+func runningVersion(target string, deployments map[kube.Key]components) string {
+	running := ""
+	for _, name := range []string{"cozystack-api", "cozystack-controller"} {
+		c, exists := deployments[kube.Key{Namespace: helm.SystemNamespace, Name: name}]
+		if exists && (c.rolling || c.tags[name] != target) {
+			return ""
+		}
+		running = cmp.Or(running, c.tags[name])
+	}
+	return running
 }
 
 func (v *Verdict) judgeComponents(s snapshot) {
-	want, known := s.deployments[kube.Key{Namespace: helm.SystemNamespace, Name: operator}][operator]
+	want, known := s.deployments[kube.Key{Namespace: helm.SystemNamespace, Name: operator}].tags[operator]
 	if !known {
 		return
 	}
-	for _, workloads := range []map[kube.Key]map[string]string{s.deployments, s.daemonSets} {
+	v.Version = runningVersion(want, s.deployments)
+	for _, workloads := range []map[kube.Key]components{s.deployments, s.daemonSets} {
 		for _, key := range slices.SortedFunc(maps.Keys(workloads), kube.Key.Compare) {
-			for image, tag := range workloads[key] {
+			for image, tag := range workloads[key].tags {
 				if tag != want && !v.Skewed[image] {
 					v.Findings = append(v.Findings, check.New(check.ComponentVersionSkew, check.Labels{"component": image},
 						fmt.Sprintf("%s runs %s:%s, while the operator is at %s. That is normal only during an upgrade.", key, image, tag, want),

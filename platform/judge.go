@@ -26,48 +26,47 @@ type Verdict struct {
 	Findings []check.Finding
 	// Notes name what could not be judged.
 	Notes []string
+	// NotJudged counts what is left out, although no finding says so.
+	NotJudged int
+	// Version is the one that the operator, the API and the controller have all rolled out, if any.
+	Version string
 }
 
 // snapshot is everything the judge knows.
 type snapshot struct {
 	api                     apiFacts
-	applications            map[kube.Key]string
-	operational             map[kube.Key]bool
+	applications            map[kube.Key]application
+	monitors                map[kube.Key]monitor
 	singletons              map[kube.Key]struct{}
-	deployments, daemonSets map[kube.Key]map[string]string
+	deployments, daemonSets map[kube.Key]components
+	// partial is true for files, which need not hold everything.
+	partial bool
 }
 
 // judge is a pure function of the snapshot.
 func judge(s snapshot) Verdict {
-	v := Verdict{Probes: map[string]bool{}, Applications: countKinds(s.applications), WorkloadMonitors: len(s.operational), Skewed: map[string]bool{}}
+	v := Verdict{Probes: map[string]bool{}, Applications: countKinds(s.applications), WorkloadMonitors: len(s.monitors), Skewed: map[string]bool{}}
 	v.judgeAPI(s.api)
 	v.judgeComponents(s)
-	for key, operational := range s.operational {
-		if !operational {
-			v.Findings = append(v.Findings, check.New(check.WorkloadNotOperational,
-				check.Labels{"workload_namespace": key.Namespace, "workload": key.Name},
-				fmt.Sprintf("WorkloadMonitor %s counts fewer available replicas than its minimum.", key),
-				check.Advice("Its selector leads to the pods that are not ready:"),
-				check.Kubectl(key.Namespace, "describe", "workloadmonitor", key.Name)))
-		}
-	}
+	v.judgeWorkloads(s)
 	for key := range s.singletons {
 		if key != (kube.Key{Namespace: helm.SystemNamespace, Name: "cozystack"}) {
 			v.Findings = append(v.Findings, check.New(check.CozystackObjectMisplaced,
 				check.Labels{"object_namespace": key.Namespace, "object": key.Name},
 				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key, helm.SystemNamespace),
-				check.Kubectl(key.Namespace, "delete", "cozystacks.cozystack.io", key.Name)))
+				check.Kubectl(key.Namespace, "delete", "cozystacks.cozystack.io", key.Name, "--ignore-not-found")))
 		}
 	}
 	check.Sort(v.Findings)
 	return v
 }
 
-func countKinds(applications map[kube.Key]string) map[string]int {
+func countKinds(applications map[kube.Key]application) map[string]int {
 	counts := map[string]int{}
-	for _, kind := range applications {
-		counts[kind]++
+	for _, a := range applications {
+		counts[a.kind]++
 	}
+	delete(counts, "")
 	kinds := slices.Sorted(maps.Keys(counts))
 	overflow := 0
 	for _, kind := range kinds[min(len(kinds), maxKinds):] {

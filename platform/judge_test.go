@@ -20,14 +20,20 @@ func TestSchemaDefects(t *testing.T) {
 		`{allOf: [{$ref: "#/components/schemas/Open"}]}`:    "",
 		`{allOf: [{$ref: "#/components/schemas/v1.JSON"}]}`: "is opaque",
 		`{type: object}`: "is opaque",
-		`{properties: {a: {}}, additionalProperties: true}`:         "crashes",
-		`{properties: {a: {items: {additionalProperties: false}}}}`: "crashes",
+		`{properties: {a: {}}, additionalProperties: true}`:                 "hazard",
+		`{properties: {a: {items: {additionalProperties: false}}}}`:         "hazard",
+		`{allOf: [{type: object}, {properties: {a: {}}}]}`:                  "",
+		`{properties: {a: {allOf: [{$ref: "#/components/schemas/Loop"}]}}}`: "hazard",
 	} {
 		var doc openAPI
-		err := yaml.Unmarshal([]byte(`components: {schemas: {Open: {properties: {a: {}}}, v1.JSON: {x-kubernetes-preserve-unknown-fields: true},
+		err := yaml.Unmarshal([]byte(`components: {schemas: {Open: {properties: {a: {}}},
+  Loop: {properties: {a: {$ref: "#/components/schemas/Loop"}, b: {allOf: [{additionalProperties: true}]}}}, v1.JSON: {x-kubernetes-preserve-unknown-fields: true},
   B: {x-kubernetes-group-version-kind: [{group: apps.cozystack.io, kind: Bucket}], properties: {spec: `+spec+`}}}}`), &doc)
 		got := strings.Join(doc.defects([]string{"Bucket"}), "")
-		if err != nil || !strings.Contains(got, want) || (want == "") != (got == "") || len(doc.defects([]string{"Other"})) != 1 {
+		if len(doc.withBooleanAdditional([]string{"Bucket"})) > 0 {
+			got += "hazard"
+		}
+		if err != nil || strings.TrimPrefix(got, "the spec of Bucket ") != want || len(doc.defects([]string{"Other"})) != 1 {
 			t.Errorf("%s: %q, %v", spec, got, err)
 		}
 	}
@@ -40,6 +46,8 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 		want string
 	}{
 		{apiFacts{}, "map[] 0"},
+		{apiFacts{installed: true, throttled: true}, "map[] 1"},
+		{apiFacts{installed: true, lists: []listFacts{good, {skipped: true}}}, "map[available:true list_kind:true resource_version:true] 2"},
 		{apiFacts{installed: true, unavailable: "HTTP 503"}, "map[available:false] 0"},
 		{apiFacts{installed: true, lists: []listFacts{{failure: "HTTP 500"}}}, "map[available:false] 0"},
 		{apiFacts{installed: true, lists: []listFacts{good, {denied: errors.New("no")}}}, "map[available:true list_kind:true resource_version:true] 2"},
@@ -51,7 +59,7 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 }
 
 func TestOnlyCoreImagesOfThePlatformCanSkew(t *testing.T) {
-	s := snapshot{deployments: map[kube.Key]map[string]string{}}
+	s := snapshot{deployments: map[kube.Key]components{}}
 	for _, w := range [][3]string{
 		{"cozy-system", operator, "mirror.example:5000/a/cozystack-operator:v2@sha256:00"}, {"cozy-system", "api", "cozystack-api:v2"},
 		{"cozy-kamaji", "k", "a/kamaji:v1@sha256:00"}, {"cozy-system", "p", "flux-plunger:latest"},
@@ -65,11 +73,51 @@ func TestOnlyCoreImagesOfThePlatformCanSkew(t *testing.T) {
 }
 
 func TestOnlyAnExplicitNoIsNotOperational(t *testing.T) {
-	s := snapshot{operational: map[kube.Key]bool{}}
+	s := snapshot{monitors: map[kube.Key]monitor{}}
 	for name, status := range map[string]string{"no": "{operational: false}", "yes": "{operational: true}", "new": "{}", "odd": "{operational: [1]}"} {
-		kubetest.Put(s.operational, trimMonitor, kubetest.Object(t, "ns", name, "status: "+status))
+		kubetest.Put(s.monitors, trimMonitor, kubetest.Object(t, "ns", name, "status: "+status))
 	}
 	if v := judge(s); len(v.Findings) != 1 || v.Findings[0].Labels["workload"] != "no" {
 		t.Errorf("%+v", v.Findings)
+	}
+}
+
+func TestAStopThatIsMeantAndAMonitorThatCannotPassAreNoFindings(t *testing.T) {
+	const byInstance = "selector: {app.kubernetes.io/instance: a}"
+	for _, c := range []struct {
+		spec, values string
+		found        int
+	}{
+		{"kind: virtual-machine", "runStrategy: Halted", 0}, {"kind: virtual-machine", "runStrategy: RerunOnFailure", 0}, {"kind: virtual-machine", "running: false", 0},
+		{"kind: virtual-machine", "runStrategy: Always", 1}, {"kind: virtual-machine", "", 1}, {"kind: postgres", "runStrategy: Halted", 1},
+		{"kind: http-cache, " + byInstance, "", 0}, {"kind: http-cache, replicas: 2, selector: {app: a}", "", 1}, {"kind: redis, " + byInstance, "", 1},
+	} {
+		s := snapshot{monitors: map[kube.Key]monitor{}, applications: map[kube.Key]application{}}
+		kubetest.Put(s.monitors, trimMonitor, kubetest.Object(t, "ns", "a", "status: {operational: false}, spec: {"+c.spec+"}"))
+		kubetest.Put(s.applications, trimApplication, kubetest.Object(t, "ns", "a", "spec: {values: {"+c.values+"}}"))
+		if v := judge(s); len(v.Findings) != c.found {
+			t.Errorf("%+v: %v", c, v.Findings)
+		}
+	}
+}
+
+func TestAVersionRunsOnlyOnceTheAPIAndTheControllerHaveRolledOut(t *testing.T) {
+	key := func(name string) kube.Key { return kube.Key{Namespace: "cozy-system", Name: name} }
+	at := func(name, tag string, rolling bool) components {
+		return components{map[string]string{name: tag}, rolling}
+	}
+	const api, controller = "cozystack-api", "cozystack-controller"
+	for i, c := range []struct {
+		deployments map[kube.Key]components
+		want        string
+	}{
+		{nil, ""},
+		{map[kube.Key]components{key(api): at(api, "v2", false), key(controller): at(controller, "v1", false)}, ""},
+		{map[kube.Key]components{key(api): at(api, "v2", true), key(controller): at(controller, "v2", false)}, ""},
+		{map[kube.Key]components{key(api): at(api, "v2", false), key(controller): at(controller, "v2", false)}, "v2"},
+	} {
+		if got := runningVersion("v2", c.deployments); got != c.want {
+			t.Errorf("case %d: %q", i, got)
+		}
 	}
 }

@@ -35,6 +35,8 @@ type kindSchema struct {
 type objectSchema struct {
 	Ref             string                  `json:"$ref"`
 	AllOf           []objectSchema          `json:"allOf"`
+	AnyOf           []objectSchema          `json:"anyOf"`
+	OneOf           []objectSchema          `json:"oneOf"`
 	Properties      map[string]objectSchema `json:"properties"`
 	Items           *objectSchema           `json:"items"`
 	Additional      json.RawMessage         `json:"additionalProperties"`
@@ -51,51 +53,68 @@ func (doc *openAPI) defects(kinds []string) []string {
 			break
 		}
 	}
-	byKind := map[string]objectSchema{}
-	for _, schema := range doc.Components.Schemas {
-		for _, gvk := range schema.Kinds {
-			if gvk.Group == appsGroup {
-				byKind[gvk.Kind] = schema.objectSchema
-			}
-		}
-	}
 	for _, kind := range kinds {
-		if schema, found := byKind[kind]; !found {
+		if specs, found := doc.specOf(kind); !found {
 			defects = append(defects, kind+" has no schema")
-		} else if defect := doc.specDefect(schema.Properties["spec"]); defect != "" {
-			defects = append(defects, "the spec of "+kind+" "+defect)
+		} else if isOpaque(specs) {
+			defects = append(defects, "the spec of "+kind+" is opaque")
 		}
 	}
 	return defects
 }
 
-func (doc *openAPI) specDefect(spec objectSchema) string {
-	if len(spec.AllOf) == 1 {
-		spec = spec.AllOf[0]
+// specOf returns all the schemas that the spec of a kind must meet.
+func (doc *openAPI) specOf(kind string) (specs []objectSchema, found bool) {
+	for _, schema := range doc.Components.Schemas {
+		for _, gvk := range schema.Kinds {
+			if gvk.Group != appsGroup || gvk.Kind != kind {
+				continue
+			}
+			for _, part := range doc.parts(schema.objectSchema, map[string]bool{}) {
+				specs = append(specs, doc.parts(part.Properties["spec"], map[string]bool{})...)
+			}
+			return specs, true
+		}
 	}
-	opaque := strings.HasSuffix(spec.Ref, ".JSON")
-	if spec.Ref != "" {
-		spec = doc.Components.Schemas[path.Base(spec.Ref)].objectSchema
-	}
-	switch {
-	case opaque || (spec.Properties == nil && spec.Additional == nil && !spec.PreserveUnknown):
-		return "is opaque"
-	case spec.hasBooleanAdditional():
-		return "has a boolean additionalProperties, which crashes kube-controller-manager"
-	default:
-		return ""
-	}
+	return nil, false
 }
 
-// hasBooleanAdditional finds true or false, at any depth, where a schema belongs.
-func (s objectSchema) hasBooleanAdditional() bool {
-	nested := slices.Collect(maps.Values(s.Properties))
-	if s.Items != nil {
-		nested = append(nested, *s.Items)
+// parts returns a schema with all that it takes in by allOf and $ref, each once.
+func (doc *openAPI) parts(s objectSchema, seen map[string]bool) []objectSchema {
+	parts := []objectSchema{s}
+	for _, part := range s.AllOf {
+		parts = append(parts, doc.parts(part, seen)...)
 	}
-	additional, isSchema := kube.Decode[objectSchema](s.Additional)
-	if len(s.Additional) > 0 {
-		nested = append(nested, additional)
+	if s.Ref != "" && !seen[s.Ref] {
+		seen[s.Ref] = true
+		parts = append(parts, doc.parts(doc.Components.Schemas[path.Base(s.Ref)].objectSchema, seen)...)
 	}
-	return !isSchema || slices.ContainsFunc(nested, objectSchema.hasBooleanAdditional)
+	return parts
+}
+
+func isOpaque(parts []objectSchema) bool {
+	return slices.ContainsFunc(parts, func(s objectSchema) bool { return strings.HasSuffix(s.Ref, ".JSON") }) ||
+		!slices.ContainsFunc(parts, func(s objectSchema) bool { return s.Properties != nil || s.Additional != nil || s.PreserveUnknown })
+}
+
+// withBooleanAdditional picks the kinds whose spec has true or false, at any depth, where a schema belongs.
+func (doc *openAPI) withBooleanAdditional(kinds []string) []string {
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
+		specs, _ := doc.specOf(kind)
+		return !doc.hasBooleanAdditional(objectSchema{AllOf: specs}, map[string]bool{})
+	})
+}
+
+func (doc *openAPI) hasBooleanAdditional(schema objectSchema, seen map[string]bool) bool {
+	return slices.ContainsFunc(doc.parts(schema, seen), func(s objectSchema) bool {
+		nested := slices.Concat(slices.Collect(maps.Values(s.Properties)), s.AnyOf, s.OneOf)
+		if s.Items != nil {
+			nested = append(nested, *s.Items)
+		}
+		additional, isSchema := kube.Decode[objectSchema](s.Additional)
+		if len(s.Additional) > 0 {
+			nested = append(nested, additional)
+		}
+		return !isSchema || slices.ContainsFunc(nested, func(inner objectSchema) bool { return doc.hasBooleanAdditional(inner, seen) })
+	})
 }

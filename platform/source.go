@@ -2,7 +2,6 @@ package platform
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"cozystack-exporter/internal/helm"
@@ -12,12 +11,13 @@ import (
 // Source reads and judges the platform of a live cluster.
 type Source struct {
 	api                     *apiProber
-	applications            *kube.View[string]
-	monitors                *kube.View[bool]
+	applications            *kube.View[application]
+	monitors                *kube.View[monitor]
 	singletons              *kube.View[struct{}]
-	deployments, daemonSets *kube.View[map[string]string]
+	deployments, daemonSets *kube.View[components]
 
 	namespaces kube.Memo[map[string]string]
+	partial    bool
 	probed     *apiFacts
 	verdict    kube.Memo[Verdict]
 }
@@ -26,6 +26,7 @@ type Source struct {
 func NewSource(ctx context.Context, hub *kube.Hub) *Source {
 	applications := kube.Watch(hub, helm.HelmReleases(), trimApplication)
 	return &Source{
+		partial:      hub.Partial(),
 		api:          newAPIProber(ctx, hub),
 		applications: applications,
 		monitors:     kube.Watch(hub, helm.WorkloadMonitors(), trimMonitor),
@@ -44,19 +45,23 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !probed.installed && errors.Is(kube.Require(ctx, s.monitors), kube.ErrAbsent) && errors.Is(kube.Require(ctx, s.singletons), kube.ErrAbsent) {
+	apisAbsent := !probed.installed && s.monitors.Err() != nil && s.singletons.Err() != nil
+	if apisAbsent && !s.partial {
 		return nil, fmt.Errorf("the Cozystack APIs are %w", kube.ErrAbsent)
 	}
 	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.deployments, s.daemonSets)
 	if err != nil {
 		return nil, err
 	}
+	if apisAbsent && len(s.deployments.Items()) == 0 {
+		return nil, kube.Unchecked("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
+	}
 	if probed != s.probed {
 		s.probed, s.verdict = probed, kube.Memo[Verdict]{}
 	}
 	return s.verdict.Get(revision, func() Verdict {
 		return judge(snapshot{
-			api: *probed, applications: s.applications.Items(), operational: s.monitors.Items(), singletons: s.singletons.Items(),
+			api: *probed, applications: s.applications.Items(), partial: s.partial, monitors: s.monitors.Items(), singletons: s.singletons.Items(),
 			deployments: s.deployments.Items(), daemonSets: s.daemonSets.Items(),
 		})
 	}), nil
@@ -64,20 +69,10 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 
 func (s *Source) namespacesByKind() map[string]string {
 	namespaces := map[string]string{}
-	for key, kind := range s.applications.Items() {
-		namespaces[kind] = max(namespaces[kind], key.Namespace)
+	for key, a := range s.applications.Items() {
+		namespaces[a.kind] = max(namespaces[a.kind], key.Namespace)
 	}
 	return namespaces
-}
-
-func trimApplication(o *kube.Object) (kind string, keep bool) {
-	return helm.Kind(o), helm.Kind(o) != ""
-}
-
-// trimMonitor takes a monitor that has not been reconciled yet for operational.
-func trimMonitor(o *kube.Object) (operational, keep bool) {
-	status, _ := kube.Decode[map[string]any](o.Status)
-	return status["operational"] != false, !o.Deleting()
 }
 
 func trimSingleton(*kube.Object) (struct{}, bool) { return struct{}{}, true }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"cozystack-exporter/internal/kube"
 )
 
 // reference is an entry of a HelmRelease's valuesFrom.
@@ -24,6 +26,8 @@ type composition struct {
 	values values
 	// problem is the reason why the result cannot be trusted.
 	problem string
+	// culprit is the object that has the problem.
+	culprit kube.Key
 	// missing is the first required source that does not exist.
 	missing *reference
 }
@@ -31,15 +35,12 @@ type composition struct {
 // compose follows Flux: each reference in order, then the inline values.
 func (s *snapshot) compose(t tenant) composition {
 	if problem := cmp.Or(t.problem, t.inline.problem); problem != "" {
-		return composition{problem: problem}
+		return composition{problem: problem, culprit: t.key}
 	}
 	inline := t.inline.decode()
 	c := composition{values: values{}}
 	for _, ref := range t.valuesFrom {
-		source, readable := s.source(t.key.Namespace, ref)
-		if !readable {
-			return composition{problem: reasonUnreadableSource}
-		}
+		source := s.source(t.key.Namespace, ref)
 		switch e, found := source.entries[ref.key()]; {
 		case source.problem != "":
 			c.problem = source.problem
@@ -49,7 +50,7 @@ func (s *snapshot) compose(t tenant) composition {
 			c.missing = &ref
 		}
 		if c.problem != "" {
-			return composition{problem: c.problem}
+			return composition{problem: c.problem, culprit: kube.Key{Namespace: t.key.Namespace, Name: ref.Name}}
 		}
 	}
 	merge(c.values, inline)

@@ -15,11 +15,11 @@ import (
 // go-yaml v2 writes them, with keys in byte order. No other encoder folds and
 // quotes strings the same way.
 func fluxDigest(v values) string {
-	var encoded []byte
+	digest := sha256.New()
 	if len(v) > 0 {
-		encoded, _ = yamlv2.Marshal(ordered(v)) // decoded JSON always encodes
+		encodeInPieces(digest, ordered(v), maxPiece)
 	}
-	return "sha256:" + hexHash(encoded)
+	return "sha256:" + hex.EncodeToString(digest.Sum(nil))
 }
 
 func ordered(value any) any {

@@ -2,9 +2,7 @@
 package tenants
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -38,61 +36,26 @@ const (
 	reasonTooDeep               = "too_deep"
 	reasonNameCollision         = "name_collision"
 	reasonChartVersion          = "chart_version"
+	reasonNotInFiles            = "not_in_files"
 	reasonNothingToCompare      = "nothing_to_compare"
 )
-
-// Verdict is the judgement of all tenants.
-type Verdict struct {
-	Tenants  int
-	States   []State
-	Findings []check.Finding
-	// Notes name the tenants that could not be judged.
-	Notes []string
-}
-
-// State is the result of one check of one tenant.
-type State struct {
-	Namespace, Check, State, Reason string
-}
-
-// Drifted is nil unless the tenant is known to be in sync, or known not to be.
-func (s State) Drifted() *bool {
-	if s.State != stateInSync && s.State != stateDrifted {
-		return nil
-	}
-	return new(s.State == stateDrifted)
-}
 
 // outcome is a state, and for one that is a finding its cause and remedy.
 type outcome struct {
 	state, reason string
 	detail        string
 	remedy        []check.Step
+	// culprit is the object that leaves the state unknown.
+	culprit kube.Key
 }
 
-func unknown(reason string) outcome { return outcome{state: stateUnknown, reason: reason} }
-
-// judge is a pure function of the snapshot.
-func judge(s *snapshot) Verdict {
-	v := Verdict{Tenants: len(s.tenants)}
-	claimed := map[string]bool{}
-	for _, t := range slices.SortedFunc(maps.Values(s.tenants), byLegitimacy) {
-		if claimed[t.namespace()] {
-			v.add(t.key.String(), checkValues, unknown(reasonNameCollision))
-			continue
-		}
-		claimed[t.namespace()] = true
-		s.judgeTenant(&v, t)
-	}
-	v.Notes = notes(v.States)
-	check.Sort(v.Findings)
-	return v
+func unknown(reason string, culprit kube.Key) outcome {
+	return outcome{state: stateUnknown, reason: reason, culprit: culprit}
 }
 
-// byLegitimacy lets (tenant-a, tenant-b) claim tenant-a-b before a release
-// named tenant-a-b, which the chart would refuse.
-func byLegitimacy(a, b tenant) int {
-	return cmp.Or(cmp.Compare(strings.Count(a.key.Name, "-"), strings.Count(b.key.Name, "-")), a.key.Compare(b.key))
+// isFault tells the reasons that somebody should mend from those that are limits of the method.
+func isFault(reason string) bool {
+	return slices.Contains([]string{reasonParseError, reasonTooLarge, reasonTooDeep, reasonNameCollision}, reason)
 }
 
 func (s *snapshot) judgeTenant(v *Verdict, t tenant) {
@@ -117,7 +80,14 @@ func (v *Verdict) add(namespace, part string, o outcome) {
 	switch o.state {
 	case stateDrifted:
 		v.Findings = append(v.Findings, check.New(check.TenantHashDrift, labels, o.detail, o.remedy...))
+	case stateUnknown:
+		if isFault(o.reason) {
+			v.Findings = append(v.Findings, check.NotJudged("tenants", o.culprit.String(), o.reason,
+				fmt.Sprintf("%s is malformed, past a limit, or claims another tenant's namespace, so drift that depends on it would go unseen.", o.culprit),
+				check.Advice("The runbook says what to correct for each reason."), check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
+		}
 	case stateSourceMissing:
+		labels["state"], labels["reason"] = o.state, o.reason
 		v.Findings = append(v.Findings, check.New(check.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
 	}
 }
@@ -129,7 +99,7 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 	case t.suspended:
 		return outcome{state: stateSuspended}
 	case composed.problem != "":
-		return unknown(composed.problem)
+		return unknown(composed.problem, composed.culprit)
 	case composed.missing != nil:
 		return s.sourceMissing(t, *composed.missing)
 	case t.latest == nil:
@@ -188,14 +158,4 @@ func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 func rerender(writer kube.Key) []check.Step {
 	advice := check.Advice("A plain reconcile does not repair it. Force an upgrade of the release that writes it:")
 	return append([]check.Step{advice}, check.Reconcile(writer.Namespace, writer.Name, true)...)
-}
-
-func notes(states []State) []string {
-	remarks := check.Remarks{}
-	for _, s := range states {
-		if s.Drifted() == nil && s.State != stateSourceMissing {
-			remarks.Add(strings.TrimSuffix(s.Check+" not judged, "+s.State+": "+s.Reason, ": "), s.Namespace)
-		}
-	}
-	return remarks.Lines()
 }

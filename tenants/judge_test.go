@@ -3,6 +3,9 @@ package tenants
 import (
 	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +28,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T) world {
-	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{}, map[string]map[string]string{}}, t}
+	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{}, map[string]map[string]string{}, func(string, string) bool { return true }}, t}
 }
 
 func (w world) secret(namespace, text string) {
@@ -160,5 +163,76 @@ func TestWhatCountsAsATenant(t *testing.T) {
 		if _, got := trimTenant(kubetest.Object(t, rootNamespace, "tenant-a", fields)); got != want {
 			t.Errorf("%s: %t", fields, got)
 		}
+	}
+}
+
+func TestWhatCannotBeJudgedIsAFindingOnlyIfItIsAFaultOrAllThereIs(t *testing.T) {
+	const foreign = `valuesFrom: [{kind: Secret, name: mine}]`
+	for want, change := range map[string]func(world){
+		"[] 1": func(w world) { w.deploy(rootNamespace, "tenant-a", foreign) },
+		"[nothing_judged] 2": func(w world) {
+			w.deploy(rootNamespace, "tenant-a", foreign)
+			w.deploy(rootNamespace, "tenant-b", foreign)
+		},
+		"[parse_error] 0": func(w world) { w.deploy(rootNamespace, "tenant-c", fromSecret); w.secret(rootNamespace, "a: [") },
+	} {
+		w := newWorld(t)
+		w.secret(rootNamespace, rootValues)
+		w.deploy(rootNamespace, "tenant-a", fromSecret)
+		w.deploy(rootNamespace, "tenant-b", "")
+		change(w)
+		v, reasons := judge(w.snapshot), []string{}
+		for _, f := range v.Findings {
+			reasons = append(reasons, f.Labels["reason"])
+		}
+		if got := fmt.Sprint(reasons, v.NotJudged); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func (w world) changeAtRandom(random *rand.Rand) {
+	pick := func(options ...string) string { return options[random.IntN(len(options))] }
+	namespace, name := pick(rootNamespace, "tenant-a", "tenant-a-b"), pick(rootNamespace, "tenant-a", "tenant-b", "tenant-a-b")
+	switch random.IntN(9) {
+	case 0, 1:
+		w.deploy(namespace, name, pick(fromSecret, fromHash, fromSecret+", values: {etcd: true}"))
+	case 2:
+		delete(w.tenants, kube.Key{Namespace: namespace, Name: name})
+	case 3, 4:
+		w.secret(pick(namespace, helm.SystemNamespace), pick(rootValues, childValues, "a: [", "_cluster: {solver: dns01}"))
+	case 5:
+		delete(w.secrets, kube.Key{Namespace: namespace, Name: valuesSecret})
+	case 6:
+		w.hashMap(namespace, pick(tenantHashMap, systemHashMap), pick("x", chartHash(values{"values": values{}, "config": nil, "branding": nil, "scheduling": nil})))
+	case 7:
+		delete(w.hashMaps, kube.Key{Namespace: namespace, Name: tenantHashMap})
+	default:
+		w.platform = map[string]map[string]string{pick("cozystack", "other"): {"host": "x"}}
+	}
+}
+
+func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
+	for seed := range uint64(60) {
+		random, w, kept := rand.New(rand.NewPCG(seed, 0)), newWorld(t), &ledger{}
+		for step := range 60 {
+			if w.changeAtRandom(random); !reflect.DeepEqual(kept.judge(w.snapshot), judge(w.snapshot)) {
+				t.Fatalf("seed %d, step %d:\n%+v\n%+v", seed, step, kept.judge(w.snapshot), judge(w.snapshot))
+			}
+		}
+	}
+}
+
+func TestOneChangedTenantIsTheOnlyOneJudgedAgain(t *testing.T) {
+	w, kept := newWorld(t), &ledger{}
+	w.secret(rootNamespace, rootValues)
+	w.deploy(rootNamespace, "tenant-a", fromSecret)
+	w.deploy(rootNamespace, "tenant-b", fromSecret)
+	kept.judge(w.snapshot)
+	before := slices.Clone(kept.pages)
+	w.secret("tenant-a", childValues)
+	w.deploy(rootNamespace, "tenant-c", fromSecret)
+	if kept.judge(w.snapshot); kept.pages[0].verdict == before[0].verdict || kept.pages[1].verdict != before[1].verdict {
+		t.Errorf("%+v\n%+v", before, kept.pages)
 	}
 }

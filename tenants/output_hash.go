@@ -35,13 +35,15 @@ func (s *snapshot) storedHash(namespace, name string) (hash string, found bool) 
 
 func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {
 	if version, _, _ := strings.Cut(t.latest.ChartVersion, "+"); version != hashingChart {
-		return unknown(reasonChartVersion)
+		return unknown(reasonChartVersion, t.key)
 	}
 	name := kube.Key{Namespace: t.namespace(), Name: tenantHashMap}
 	switch stored, found := s.storedHash(name.Namespace, name.Name); {
+	case !found && !s.holds("ConfigMap", name.Namespace):
+		return unknown(reasonNotInFiles, name)
 	case !found && !s.anyTenantPublishes():
 		// The chart gained the ConfigMap without a new version number.
-		return unknown(reasonNothingToCompare)
+		return unknown(reasonNothingToCompare, kube.Key{})
 	case !found:
 		return outcome{
 			state: stateDrifted, reason: reasonMissing, remedy: rerender(t.key),
@@ -81,8 +83,8 @@ func (s *snapshot) judgeSystemHash() outcome {
 		input[key] = s.platform[name]
 	}
 	switch stored, found := s.storedHash(rootNamespace, systemHashMap); {
-	case !found:
-		return unknown(reasonNothingToCompare)
+	case !found || !s.holds("ConfigMap", helm.SystemNamespace):
+		return unknown(reasonNothingToCompare, kube.Key{})
 	case stored == chartHash(input):
 		return outcome{state: stateInSync}
 	default:

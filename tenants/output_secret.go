@@ -42,7 +42,7 @@ func (s *snapshot) judgeOutput(t tenant, composed values) outcome {
 func secretOutcome(namespace string, writer kube.Key, differing []string, problem string) outcome {
 	switch {
 	case problem != "":
-		return unknown(problem)
+		return unknown(problem, kube.Key{Namespace: namespace, Name: valuesSecret})
 	case len(differing) == 0:
 		return outcome{state: stateInSync}
 	default:
@@ -67,7 +67,7 @@ func (s *snapshot) judgeRootSecret() outcome {
 }
 
 func (s *snapshot) secretValues(namespace string) (v values, problem string) {
-	secret := s.secrets[kube.Key{Namespace: namespace, Name: valuesSecret}]
+	secret := s.secret(namespace)
 	e, found := secret.entries[valuesKey]
 	if !found {
 		return nil, cmp.Or(secret.problem, reasonMissing)

@@ -35,10 +35,17 @@ type snapshot struct {
 	secrets, hashMaps map[kube.Key]valuesObject
 	// platform is the data of the platform's ConfigMaps, by name.
 	platform map[string]map[string]string
+	// holds reports whether a Secret or ConfigMap that is not seen in a namespace does not exist.
+	holds func(kind, namespace string) bool
 }
+
+// edition tells one content of an object from another, by its address alone. A
+// view keeps the object that it has if an equal one arrives, and so its edition.
+type edition = *bool
 
 // tenant is a tenant's HelmRelease.
 type tenant struct {
+	edition             edition
 	key                 kube.Key
 	deleting, suspended bool
 	valuesFrom          []reference
@@ -52,6 +59,7 @@ type tenant struct {
 
 // valuesObject is a Secret or ConfigMap that hands configuration down.
 type valuesObject struct {
+	edition edition
 	entries map[string]entry
 	owner   string
 	problem string
@@ -75,16 +83,28 @@ func (t tenant) reads(kind string, names ...string) bool {
 
 // source returns what a reference points to, which is empty if it does not
 // exist. Objects of other names are not readable: the exporter has no right to them.
-func (s *snapshot) source(namespace string, ref reference) (c valuesObject, readable bool) {
+func (s *snapshot) source(namespace string, ref reference) valuesObject {
 	key := kube.Key{Namespace: namespace, Name: ref.Name}
 	switch {
 	case ref.Kind == "Secret" && ref.Name == valuesSecret:
-		return s.secrets[key], true
+		return s.secret(namespace)
 	case ref.Kind == "ConfigMap" && (ref.Name == tenantHashMap || key == kube.Key{Namespace: rootNamespace, Name: systemHashMap}):
-		return s.hashMaps[key], true
+		return s.lookUp(s.hashMaps, ref.Kind, key)
 	default:
-		return valuesObject{}, false
+		return valuesObject{problem: reasonUnreadableSource}
 	}
+}
+
+func (s *snapshot) secret(namespace string) valuesObject {
+	return s.lookUp(s.secrets, "Secret", kube.Key{Namespace: namespace, Name: valuesSecret})
+}
+
+func (s *snapshot) lookUp(objects map[kube.Key]valuesObject, kind string, key kube.Key) valuesObject {
+	found, exists := objects[key]
+	if !exists && !s.holds(kind, key.Namespace) {
+		found.problem = reasonNotInFiles
+	}
+	return found
 }
 
 type tenantSpec struct {
@@ -102,7 +122,7 @@ type tenantSpec struct {
 }
 
 func trimTenant(o *kube.Object) (tenant, bool) {
-	if !strings.HasPrefix(o.Metadata.Name, "tenant-") {
+	if !strings.HasPrefix(o.Metadata.Name, "tenant-") || o.Row {
 		return tenant{}, false
 	}
 	spec, specOK := kube.Decode[tenantSpec](o.Spec)
@@ -111,7 +131,7 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 	}
 	status, statusOK := kube.Decode[helm.Status](o.Status)
 	t := tenant{
-		key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
+		edition: new(bool), key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
 		inline: documentFromJSON(spec.Values), lastAttempted: status.LastAttemptedConfigDigest,
 	}
 	if len(status.History) > 0 { // which is not always in order
@@ -133,13 +153,13 @@ func trimSecret(o *kube.Object) (valuesObject, bool) { return trimValuesObject[[
 func trimHashMap(o *kube.Object) (valuesObject, bool) { return trimValuesObject[string](o), true }
 
 func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
-	c := valuesObject{owner: helm.Owner(o), entries: map[string]entry{}}
+	c := valuesObject{edition: new(bool), owner: helm.Owner(o), entries: map[string]entry{}}
 	data, _ := kube.Decode[map[string]T](o.Data)
 	size := 0
 	for key, text := range data {
 		e := newEntry(string(text))
 		if size += len(key) + max(len(text), len(e.json)); size > helm.MaxValuesSize {
-			return valuesObject{owner: c.owner, problem: reasonTooLarge}
+			return valuesObject{edition: c.edition, owner: c.owner, problem: reasonTooLarge}
 		}
 		c.entries[key] = e
 	}

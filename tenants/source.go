@@ -13,12 +13,15 @@ type Source struct {
 	tenants                           *kube.View[tenant]
 	secrets, tenantHashes, systemHash *kube.View[valuesObject]
 	platform                          []*kube.View[map[string]string]
+	ledger                            ledger
+	partial                           bool
 	verdict                           kube.Memo[Verdict]
 }
 
 // NewSource registers the watches that the checks need.
 func NewSource(hub *kube.Hub) *Source {
 	s := &Source{
+		partial:      hub.Partial(),
 		tenants:      kube.Watch(hub, helm.HelmReleases(), trimTenant),
 		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
 		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
@@ -43,13 +46,20 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot()) }), nil
+	v := s.verdict.Get(revision, func() Verdict { return s.ledger.judge(s.snapshot()) })
+	if s.partial && v.lacksFiles() {
+		return nil, kube.Unchecked("the files hold no tenant together with the Secrets named %s", valuesSecret)
+	}
+	return v, nil
 }
 
 func (s *Source) snapshot() *snapshot {
 	taken := &snapshot{
 		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},
+		holds: func(kind, namespace string) bool {
+			return (kind == "Secret" && s.secrets.Holds(namespace)) || (kind == "ConfigMap" && s.tenantHashes.Holds(namespace))
+		},
 	}
 	maps.Copy(taken.hashMaps, s.systemHash.Items())
 	for _, view := range s.platform {

@@ -10,8 +10,12 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// renewal is how long a stream is held. Access is checked only when one opens.
-const renewal = 2 * time.Minute
+const (
+	// renewal is how long a stream is held. Access is checked only when one opens.
+	renewal = 2 * time.Minute
+	// refusalPause is longer than any other, as each refusal is an entry in an audit log.
+	refusalPause = 10 * time.Second
+)
 
 // Keeper keeps a stream open to one container, in the background, so that a
 // round never waits for a pod that is known not to answer.
@@ -41,7 +45,7 @@ func startKeeper(ctx context.Context, exec Exec, script Script, c Container) *Ke
 }
 
 func (k *Keeper) run(ctx context.Context) {
-	quickest := kube.Backoff(250*time.Millisecond, 8*time.Second)
+	quickest := kube.Backoff(250*time.Millisecond, 3*time.Second)
 	backoff := quickest
 	for {
 		next, err := k.open(ctx)
@@ -58,7 +62,11 @@ func (k *Keeper) run(ctx context.Context) {
 		default:
 			// No new stream can open while etcd is frozen, but the old one works on.
 		}
-		if !kube.Sleep(ctx, backoff.Step()) {
+		pause := backoff.Step()
+		if isRefusal(err) {
+			pause = refusalPause
+		}
+		if !kube.Sleep(ctx, pause) {
 			return
 		}
 	}

@@ -177,3 +177,9 @@ func (s *stream) await(serial string, patience time.Duration) (Reply, error) {
 	}
 	return Reply{}, s.cause()
 }
+
+// Failure words a reply that is of no use, by its exit status and its last line.
+func (r Reply) Failure() string {
+	text := strings.TrimSpace(r.Text)
+	return fmt.Sprintf("the command exited with status %d: %.200s", r.Exit, cmp.Or(text[strings.LastIndexByte(text, '\n')+1:], "no output"))
+}

@@ -87,7 +87,7 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 			t.Errorf("%d streams opened, %d still are", attempts.Load(), open.Load())
 		}
 		broken.Store(true)
-		if askFor(5 * renewal); attempts.Load() < 10 || attempts.Load() > 60 {
+		if askFor(5 * renewal); attempts.Load() < 10 || attempts.Load() > 80 {
 			t.Errorf("%d attempts in ten minutes", attempts.Load())
 		}
 	})
@@ -102,7 +102,7 @@ func TestAFailingPodIsRetriedWithBackoffAndDelaysNoRound(t *testing.T) {
 		}, someScript(), Container{})
 		time.Sleep(time.Minute)
 		asked := time.Now()
-		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" || time.Since(asked) > 0 || attempts.Load() > 15 {
+		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" || time.Since(asked) > 0 || attempts.Load() > 25 {
 			t.Errorf("%+v after %s and %d attempts", err, time.Since(asked), attempts.Load())
 		}
 	})

@@ -7,31 +7,55 @@ const (
 	HelmReleaseDeadlock          Name = "HelmReleaseDeadlock"
 	HelmReleaseDependencyMissing Name = "HelmReleaseDependencyMissing"
 	HelmReleaseNeedsAction       Name = "HelmReleaseNeedsAction"
+	HelmReleaseStuck             Name = "HelmReleaseStuck"
+	SourceNotReady               Name = "SourceNotReady"
+	PackageBlocked               Name = "PackageBlocked"
 	UpgradeHazard                Name = "UpgradeHazard"
 )
 
 func fluxChecks() []Definition {
 	return []Definition{
 		{
-			Name: HelmReleaseDeadlock, Severity: Warning, Wait: 20 * time.Minute, Labels: "release_namespace release",
+			Name: HelmReleaseDeadlock, Severity: Warning, Root: true, Wait: 20 * time.Minute, Labels: "release_namespace release",
 			Gauge: "cozystack_helmrelease_deadlock", Condition: "== 1",
 			Summary:     "HelmReleases wait for each other.",
 			Description: "<release_namespace>/<release> is on a cycle of waits that no retry will end.",
 			Subject:     "<release_namespace>/<release>",
 		},
 		{
-			Name: HelmReleaseDependencyMissing, Severity: Warning, Wait: 15 * time.Minute, Labels: "release_namespace release",
+			Name: HelmReleaseDependencyMissing, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release",
 			Gauge: "cozystack_helmrelease_dependency_missing", Condition: "== 1",
 			Summary:     "A HelmRelease depends on one that does not exist.",
 			Description: "<release_namespace>/<release> cannot be installed or upgraded until its dependsOn is met.",
 			Subject:     "<release_namespace>/<release>",
 		},
 		{
-			Name: HelmReleaseNeedsAction, Severity: Warning, Wait: 15 * time.Minute, Labels: "release_namespace release cause",
+			Name: HelmReleaseNeedsAction, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release cause",
 			Gauge: "cozystack_helmrelease_needs_action", Condition: "== 1",
 			Summary:     "A HelmRelease fails in a way that no retry will heal.",
 			Description: "<release_namespace>/<release> fails with the cause <cause>.",
 			Subject:     "<release_namespace>/<release>",
+		},
+		{
+			Name: HelmReleaseStuck, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release cause",
+			Gauge: "cozystack_helmrelease_stuck", Condition: "== 1",
+			Summary:     "A HelmRelease is stuck, and holds up all that waits on it.",
+			Description: "<release_namespace>/<release> is stuck with the cause <cause>.",
+			Subject:     "<release_namespace>/<release>",
+		},
+		{
+			Name: SourceNotReady, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "kind source_namespace source",
+			Gauge: "cozystack_source_not_ready", Condition: "== 1",
+			Summary:     "A source of charts fails.",
+			Description: "The <kind> <source> is not Ready, so nothing new reaches the releases that come from it.",
+			Subject:     "<kind>/<source_namespace>/<source>",
+		},
+		{
+			Name: PackageBlocked, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "package cause",
+			Gauge: "cozystack_package_blocked", Condition: "== 1",
+			Summary:     "A Package writes none of its releases.",
+			Description: "The Package <package> is blocked with the cause <cause>.",
+			Subject:     "<package>",
 		},
 		{
 			Name: UpgradeHazard, Severity: Informational, Wait: 30 * time.Minute, Labels: "release_namespace release hazard",

@@ -16,6 +16,7 @@ const (
 	OVNViewsDiverge       Name = "OVNViewsDiverge"
 	OVNFollowerLagging    Name = "OVNFollowerLagging"
 	OVNLeaderLabelWrong   Name = "OVNLeaderLabelWrong"
+	OVNNodeNeeded         Name = "OVNNodeNeeded"
 	OVNElectionStorm      Name = "OVNElectionStorm"
 )
 
@@ -42,6 +43,7 @@ func ovnChecks() []Definition {
 			Description: "<member> cannot write or apply the log of the <db> database.",
 			Subject:     "<db>/<member>",
 		},
+		{Name: OVNNodeNeeded, Severity: Critical, Labels: "db node", Summary: "An OVN database would lose quorum without a node that was asked about."},
 		{
 			Name: OVNStaleServer, Severity: Warning, Wait: 5 * time.Minute, Labels: "db server_id address",
 			Gauge: "cozystack_ovn_server_stale", Condition: "== 1",
@@ -52,9 +54,12 @@ func ovnChecks() []Definition {
 		{
 			Name: OVNMemberDown, Severity: Warning, Wait: 10 * time.Minute, Labels: "db member",
 			Gauge: "cozystack_ovn_member_down", Condition: "== 1",
-			Summary:     "An OVN member is down.",
-			Description: "<member> has no running pod, or its <db> database does not answer.",
-			Subject:     "<db>/<member>",
+			Summary: "An OVN member is down.",
+			Description: "<member> has no running pod, or its <db> database does not answer." +
+				// The gauge was released without the label node, so the name is looked up.
+				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db $labels.member | query }}` +
+				` Its node is {{ . | first | label "node" }}.{{ end }}`,
+			Subject: "<db>/<member>",
 		},
 		{
 			Name: OVNMemberUnreachable, Severity: Warning, Wait: 10 * time.Minute, Labels: "db member",

@@ -40,14 +40,24 @@ func Guarded(refusal string, steps ...Step) []Step {
 	return append(chain, Command("echo", refusal))
 }
 
-// Reconcile makes Flux look at a HelmRelease now; with force it upgrades even
-// if nothing changed. Flux acts on any annotation value it has not seen, and
-// forces only when both carry the same one.
+// Reconcile makes Flux look at a HelmRelease now; with force it upgrades even if nothing changed.
 func Reconcile(namespace, release string, force bool) []Step {
-	annotate := Kubectl(namespace, "annotate", "--overwrite", "helmrelease", release) +
-		` "reconcile.fluxcd.io/requestedAt=$now"`
 	if force {
-		annotate += ` "reconcile.fluxcd.io/forceAt=$now"`
+		return request(namespace, release, "requestedAt", "forceAt")
+	}
+	return request(namespace, release, "requestedAt")
+}
+
+// Retry makes Flux try a HelmRelease again after it has used up its retries.
+func Retry(namespace, release string) []Step {
+	return request(namespace, release, "requestedAt", "resetAt")
+}
+
+// request gives all annotations one value: Flux acts on a value that it has not seen, and only where they agree.
+func request(namespace, release string, annotations ...string) []Step {
+	annotate := Kubectl(namespace, "annotate", "--overwrite", "helmrelease", release)
+	for _, name := range annotations {
+		annotate += Step(` "reconcile.fluxcd.io/` + name + `=$now"`)
 	}
 	return []Step{"now=$(date +%s)", annotate}
 }

@@ -30,6 +30,9 @@ func ConfigMap(namespace, name string) kube.Resource {
 	return kube.Resource{Plural: "configmaps", Namespace: namespace, Name: name}
 }
 
+// StampName is the ConfigMap that holds the number of the next migration to run.
+const StampName = "cozystack-version"
+
 // Kind is the kind of Cozystack application that a HelmRelease stands for, if any.
 func Kind(o *kube.Object) string { return o.Metadata.Labels["apps.cozystack.io/application.kind"] }
 
@@ -50,26 +53,37 @@ type Condition struct {
 	Status  string `json:"status"`
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
+	Changed string `json:"lastTransitionTime"`
+	// Generation is that of the spec which the condition speaks of, or 0 if it does not say.
+	Generation int64 `json:"observedGeneration"`
 }
 
 // Revision is an entry of a HelmRelease's history.
 type Revision struct {
-	Version      int    `json:"version"`
-	Status       string `json:"status"`
-	ConfigDigest string `json:"configDigest"`
-	ChartVersion string `json:"chartVersion"`
+	Version       int    `json:"version"`
+	Status        string `json:"status"`
+	ConfigDigest  string `json:"configDigest"`
+	ChartVersion  string `json:"chartVersion"`
+	FirstDeployed string `json:"firstDeployed"`
+	LastDeployed  string `json:"lastDeployed"`
 }
 
 // Status is the status of a HelmRelease, or of anything with conditions.
 type Status struct {
-	Conditions                []Condition `json:"conditions"`
-	History                   []Revision  `json:"history"`
-	LastAttemptedConfigDigest string      `json:"lastAttemptedConfigDigest"`
+	Conditions                Conditions `json:"conditions"`
+	History                   []Revision `json:"history"`
+	LastAttemptedConfigDigest string     `json:"lastAttemptedConfigDigest"`
 }
 
 // Condition returns the condition of a type, or the zero one.
-func (s Status) Condition(conditionType string) Condition {
-	for _, c := range s.Conditions {
+func (s Status) Condition(conditionType string) Condition { return s.Conditions.Get(conditionType) }
+
+// Conditions are those of one object.
+type Conditions []Condition
+
+// Get returns the condition of a type, or the zero one.
+func (all Conditions) Get(conditionType string) Condition {
+	for _, c := range all {
 		if c.Type == conditionType {
 			return c
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -23,6 +24,8 @@ const (
 	answerTimeout = 10 * time.Second
 	// maxDocument bounds a response that is decoded whole; OpenAPI is the largest.
 	maxDocument = 16 << 20
+	// throttledTries outlasts the 429 of a watch cache that is still filling.
+	throttledTries = 5
 )
 
 // Client is a read-only connection to an API server.
@@ -68,6 +71,9 @@ func (*Client) Now() time.Time { return time.Now() }
 // Holds is always true: a server has the whole truth.
 func (*Client) Holds(Resource, string) bool { return true }
 
+// Partial is false, for the same reason.
+func (*Client) Partial() bool { return false }
+
 // Get decodes the JSON document at a path, which may carry a query.
 func (c *Client) Get(ctx context.Context, path string, into any) error {
 	target, err := url.Parse(path)
@@ -86,7 +92,7 @@ func (c *Client) Get(ctx context.Context, path string, into any) error {
 func (c *Client) read(ctx context.Context, path string, query url.Values, consume func(io.Reader) error) error {
 	ctx, cancel := context.WithCancelCause(withoutClientLogs(ctx))
 	defer cancel(nil)
-	request := c.rest.Get().AbsPath(path).SetHeader("Accept", "application/json")
+	request := c.rest.Get().MaxRetries(0).AbsPath(path).SetHeader("Accept", "application/json")
 	for name := range query {
 		if value := query.Get(name); value != "" {
 			request.Param(name, value)
@@ -94,6 +100,10 @@ func (c *Client) read(ctx context.Context, path string, query url.Values, consum
 	}
 	unanswered := time.AfterFunc(answerTimeout, func() { cancel(errNoAnswer) })
 	body, err := request.Stream(ctx)
+	// client-go's own retries would end in a timeout, which hides that the server did answer.
+	for try := 1; try < throttledTries && apierrors.IsTooManyRequests(err) && Sleep(ctx, c.timing.pause*2); try++ {
+		body, err = request.Stream(ctx)
+	}
 	unanswered.Stop()
 	if err == nil {
 		err = errors.Join(consume(body), body.Close())

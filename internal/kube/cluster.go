@@ -13,8 +13,10 @@ type Cluster interface {
 	// Visit reads a resource once. It returns ErrAbsent if that is not installed.
 	Visit(ctx context.Context, r Resource, visit func(*Object)) error
 	// Holds reports whether an object of the resource that is not seen in a
-	// namespace therefore does not exist. The empty namespace stands for any.
+	// namespace therefore does not exist.
 	Holds(r Resource, namespace string) bool
+	// Partial reports whether that is ever false, as it is for files.
+	Partial() bool
 
 	// The next three ask a server itself. Where there is none, they return ErrAbsent.
 
@@ -37,3 +39,13 @@ type Sink interface {
 	// SetState says why the objects cannot be trusted, or with nil that they can.
 	SetState(err error)
 }
+
+// At returns the cluster with its clock stopped at a moment.
+func At(cluster Cluster, now time.Time) Cluster { return stopped{cluster, now} }
+
+type stopped struct {
+	Cluster
+	now time.Time
+}
+
+func (s stopped) Now() time.Time { return s.now }

@@ -45,6 +45,9 @@ func IsDenied(err error) bool {
 	return code == http.StatusUnauthorized || code == http.StatusForbidden
 }
 
+// IsForbidden reports whether RBAC or an admission policy refused the request.
+func IsForbidden(err error) bool { return StatusCode(err) == http.StatusForbidden }
+
 // IsTransient reports whether the same request may well work a moment later.
 func IsTransient(err error) bool {
 	failed, ok := errors.AsType[*requestError](err)

@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
@@ -10,7 +11,12 @@ import (
 // Key identifies an object within its resource.
 type Key struct{ Namespace, Name string }
 
-func (k Key) String() string { return k.Namespace + "/" + k.Name }
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
 
 // Compare orders keys by namespace, then name.
 func (k Key) Compare(other Key) int {
@@ -26,13 +32,35 @@ type Object struct {
 		UID               string            `json:"uid"`
 		ResourceVersion   string            `json:"resourceVersion"`
 		DeletionTimestamp string            `json:"deletionTimestamp"`
+		Generation        int64             `json:"generation"`
+		CreationTimestamp string            `json:"creationTimestamp"`
+		OwnerReferences   []Owner           `json:"ownerReferences"`
+		ManagedFields     json.RawMessage   `json:"managedFields"`
 		Labels            map[string]string `json:"labels"`
 		Annotations       map[string]string `json:"annotations"`
 	} `json:"metadata"`
 	Spec   json.RawMessage `json:"spec"`
 	Status json.RawMessage `json:"status"`
 	Data   json.RawMessage `json:"data"`
+	// Row is true of an object that was rebuilt from a row of kubectl's table.
+	// It has a name, an age and a state; what it lacks is unknown, not empty.
+	Row bool `json:"-"`
 }
+
+// Owner is an entry of ownerReferences.
+type Owner struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// Time reads a timestamp of an object. It is zero if there is none.
+func Time(timestamp string) time.Time {
+	parsed, _ := time.Parse(time.RFC3339, timestamp)
+	return parsed.UTC()
+}
+
+// Created returns when the object was made.
+func (o *Object) Created() time.Time { return Time(o.Metadata.CreationTimestamp) }
 
 // Key returns the object's namespace and name.
 func (o *Object) Key() Key { return Key{o.Metadata.Namespace, o.Metadata.Name} }

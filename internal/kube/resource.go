@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -65,7 +66,7 @@ func (r Resource) query() url.Values {
 func Versions(ctx context.Context, c Cluster, group string) ([]string, error) {
 	var found metav1.APIGroup
 	err := c.Get(ctx, "/apis/"+group, &found)
-	if StatusCode(err) == http.StatusNotFound {
+	if StatusCode(err) == http.StatusNotFound || errors.Is(err, ErrAbsent) {
 		return nil, nil
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // View is one reader's copy of a resource: only what its trim function keeps.
@@ -19,8 +20,6 @@ type View[T any] struct {
 	items    map[Key]T
 	revision uint64
 	err      error
-	// touched holds the keys that changed since TakeChanges. It is nil if all may have.
-	touched map[Key]bool
 
 	// pending is what the feed has sent since the last Sync, and broken the
 	// objects on which trim panicked. The hub guards both.
@@ -48,7 +47,7 @@ func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
 	return view
 }
 
-// Optional lets Sync succeed without the view, which is then empty and has an Err.
+// Optional lets Sync succeed while RBAC forbids the view, which is then empty and has an Err.
 func (v *View[T]) Optional() *View[T] {
 	v.optional = true
 	return v
@@ -56,7 +55,7 @@ func (v *View[T]) Optional() *View[T] {
 
 // Items returns the objects as of the last Sync. The map is valid until the next.
 func (v *View[T]) Items() map[Key]T {
-	if v.optional && v.err != nil {
+	if v.optional && IsForbidden(v.err) {
 		return nil
 	}
 	return v.items
@@ -71,12 +70,6 @@ func (v *View[T]) Revision() uint64 { return v.revision }
 // Holds reports whether an object that the view lacks in a namespace does not exist.
 func (v *View[T]) Holds(namespace string) bool {
 	return (v.err == nil || errors.Is(v.err, ErrAbsent)) && v.feed.hub.Holds(v.feed.resource, namespace)
-}
-
-// TakeChanges returns the keys that changed since it was last called, or all as true.
-func (v *View[T]) TakeChanges() (keys map[Key]bool, all bool) {
-	keys, v.touched = v.touched, map[Key]bool{}
-	return keys, keys == nil
 }
 
 func (v *View[T]) guardedTrim(o *Object) (item T, keep bool, err error) {
@@ -131,7 +124,9 @@ type Watched interface {
 
 func (v *View[T]) source() *feed { return v.feed }
 
-func (v *View[T]) blocks() bool { return v.err != nil && !v.optional && !errors.Is(v.err, ErrAbsent) }
+func (v *View[T]) blocks() bool {
+	return v.err != nil && !errors.Is(v.err, ErrAbsent) && (!v.optional || !IsForbidden(v.err))
+}
 
 func (v *View[T]) take() (apply func()) {
 	taken, err := v.pending, v.feed.err
@@ -151,7 +146,7 @@ func (v *View[T]) take() (apply func()) {
 
 func (v *View[T]) apply(n news[T]) {
 	if n.list != nil {
-		v.items, v.touched = n.list, nil
+		v.items = n.list
 		v.revision++
 	}
 	for key, change := range n.changes {
@@ -163,9 +158,7 @@ func (v *View[T]) apply(n news[T]) {
 		default:
 			continue
 		}
-		if v.revision++; v.touched != nil {
-			v.touched[key] = true
-		}
+		v.revision++
 	}
 }
 
@@ -211,14 +204,18 @@ func Require(ctx context.Context, view Watched) error {
 	return view.Err()
 }
 
-// Unread says of each optional view why it could not be read, if it is installed.
+// Unread returns a note that names the optional views which RBAC forbids, if there are any.
 func Unread(views ...Watched) (notes []string) {
+	var forbidden []string
 	for _, view := range views {
-		if err := view.Err(); err != nil && !errors.Is(err, ErrAbsent) {
-			notes = append(notes, "not read: "+err.Error())
+		if IsForbidden(view.Err()) {
+			forbidden = append(forbidden, view.source().resource.Plural)
 		}
 	}
-	return slices.Compact(notes)
+	if len(forbidden) > 0 {
+		notes = append(notes, "not read, for missing RBAC permission to list and watch "+strings.Join(forbidden, ", "))
+	}
+	return notes
 }
 
 // Memo remembers a result for as long as the views behind it do not change.

@@ -36,6 +36,11 @@ func Run(ctx context.Context, set *collector.Set, format string, objectsRead fun
 		return report.ExitUnknown, errors.New("interrupted")
 	}
 	result := set.Current(format == "json")
+	return result.ExitStatus(), write(set, result, format)
+}
+
+// write prints a report. If nothing could be judged, the error says why.
+func write(set *collector.Set, result *report.Report, format string) error {
 	blindness := result.Blindness()
 	var err error
 	switch {
@@ -49,7 +54,7 @@ func Run(ctx context.Context, set *collector.Set, format string, objectsRead fun
 	if err == nil && blindness != "" {
 		err = errors.New(blindness)
 	}
-	return result.ExitStatus(), err
+	return err
 }
 
 func isTerminal(file *os.File) bool {
@@ -58,22 +63,29 @@ func isTerminal(file *os.File) bool {
 
 // await keeps the progress, if there is any, on one line until the work is done.
 func await(ctx context.Context, done <-chan struct{}, progress func() string) {
-	shown := ""
-	show := func(line string) {
-		if line != shown {
-			fmt.Fprint(os.Stderr, "\r\x1b[K"+line)
-			shown = line
-		}
-	}
-	defer show("")
+	var line liveLine
+	defer line.show("")
 	for {
 		select {
 		case <-time.After(progressInterval):
-			show(progress())
+			line.show(progress())
 		case <-done:
 			return
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+// liveLine is the last line of a terminal, which is written over.
+type liveLine struct{ shown string }
+
+func (l *liveLine) show(text string) {
+	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 1 {
+		text = fmt.Sprintf("%.*s", width-1, text) // a line that wraps cannot be written over
+	}
+	if text != l.shown {
+		fmt.Fprint(os.Stderr, "\r\x1b[K"+text)
+		l.shown = text
 	}
 }

@@ -38,6 +38,8 @@ type Report struct {
 	// AcceptNotes name the accepted entries that have expired or match nothing.
 	AcceptNotes []string `json:"accept_notes,omitempty"`
 	Changes     []Change `json:"changes,omitempty"`
+	// Files says what was read, if files were judged.
+	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.
 	Cozystack string    `json:"cozystack_version,omitempty"`
 	Releases  *Releases `json:"releases,omitempty"`
@@ -85,8 +87,8 @@ type Collector struct {
 	// those that are on their way, by the noun for them.
 	NotJudged  int            `json:"not_judged,omitempty"`
 	InProgress map[string]int `json:"in_progress,omitempty"`
-	// Unchecked is true of an absent collector whose subject may well be installed.
-	Unchecked bool `json:"unchecked,omitempty"`
+	// Unchecked names what may well be installed, but was out of sight: the collector itself, or a part.
+	Unchecked []string `json:"unchecked,omitempty"`
 }
 
 // Finish sorts the findings, sets the accepted ones aside, and gives the verdict.
@@ -166,4 +168,12 @@ func (r *Report) WriteJSON(out io.Writer) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)
+}
+
+// FirstError says why the first collector that cannot see cannot.
+func (r *Report) FirstError() string {
+	if culprits := append(r.named(Failed), r.named(Absent)...); len(culprits) > 0 {
+		return culprits[0] + ": " + r.Collectors[culprits[0]].Error
+	}
+	return ""
 }

@@ -60,7 +60,7 @@ func TestColourAddsNothingButColour(t *testing.T) {
 func TestTheHeadlineSaysWhatOKLeavesOut(t *testing.T) {
 	r := Report{Collectors: map[string]Collector{
 		"tenants": {State: OK, NotJudged: 2}, "flux": {State: OK, InProgress: map[string]int{"release": 3}},
-		"network": {State: Absent, Unchecked: true}, "platform": {State: Absent},
+		"network": {State: Absent, Unchecked: []string{"network"}}, "platform": {State: Absent},
 	}}
 	if r.Finish(Policy{}, time.Time{}); r.Headline != "OK, but 2 objects not judged, 3 releases in progress, network not checked" {
 		t.Error(r.Headline)

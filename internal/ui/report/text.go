@@ -33,6 +33,9 @@ func (r *Report) WriteText(out io.Writer, colour bool) error {
 		w.group(g)
 	}
 	w.accepted(r)
+	if r.Files != "" {
+		w.wrap("", r.Files)
+	}
 	for _, s := range r.standings() {
 		w.collector(s)
 	}

@@ -39,9 +39,7 @@ func (r *Report) headline() string {
 func (r *Report) omissions() (parts []string) {
 	notJudged, unchecked := 0, []string(nil)
 	for _, name := range r.names() {
-		if notJudged += r.Collectors[name].NotJudged; r.Collectors[name].Unchecked {
-			unchecked = append(unchecked, name)
-		}
+		notJudged, unchecked = notJudged+r.Collectors[name].NotJudged, append(unchecked, r.Collectors[name].Unchecked...)
 	}
 	if notJudged > 0 {
 		parts = append(parts, check.Count(notJudged, "object")+" not judged")

@@ -58,8 +58,8 @@ func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
 			continue
 		}
 		a := status.Interpret(replies[i], p.timeout)
-		if a.State == status.StateUp || a.State == status.StateStandalone {
-			a.Storage = p.readStorage(ctx, k, db, a.View)
+		if a.Up() {
+			a.Storage, a.StorageUnread = p.readStorage(ctx, k, db, a.View)
 		}
 		answers[db] = a
 	}
@@ -67,7 +67,7 @@ func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
 }
 
 // readStorage remembers only "ok", and only for the server that said it.
-func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.Database, view *status.View) string {
+func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.Database, view *status.View) (storage, unread string) {
 	asked := server{instance: k.Container.Instance, database: db}
 	if view != nil {
 		asked.uuid = view.UUID
@@ -76,17 +76,20 @@ func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.
 	_, good := p.goodStorage[asked]
 	p.mu.Unlock()
 	if good {
-		return "ok"
+		return "ok", ""
 	}
 	replies, err := k.Ask(ctx, p.timeout, []string{string(db) + " storage"})
-	if err != nil || replies[0].Exit != 0 {
-		return ""
+	if err != nil {
+		return "", err.Error()
 	}
-	_, storage, _ := strings.Cut(strings.TrimSpace(replies[0].Text), "status: ")
+	_, storage, _ = strings.Cut(strings.TrimSpace(replies[0].Text), "status: ")
+	if replies[0].Exit != 0 || storage == "" {
+		return "", replies[0].Failure()
+	}
 	if storage == "ok" {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.goodStorage[asked] = time.Now()
 	}
-	return storage
+	return storage, ""
 }

@@ -12,7 +12,6 @@ import (
 )
 
 func (j *judgement) checkQuorum() {
-	j.result.HasQuorum, j.result.FailureTolerance = j.tally.hasQuorum(), j.tally.tolerance()
 	j.result.Leaders = len(j.standalones()) + len(j.filter(func(m *member) bool { return m.View != nil && m.View.Leads() }))
 	if j.result.Leaders == 0 && j.tally.led {
 		j.result.Leaders = 1
@@ -78,7 +77,7 @@ func (j *judgement) checkStaleServers() {
 			reported[s.row.ID] = true
 			detail := fmt.Sprintf("Server %s at %s is still a voter, but %s. It can never vote, yet it counts: a majority is now %d of %d.",
 				s.row.ID, s.row.Address, s.stale, c.majority(), len(c.voters))
-			j.report(check.OVNStaleServer, check.Labels{"server_id": s.row.ID}, detail, j.kickRemedy(c, s.row))
+			j.report(check.OVNStaleServer, check.Labels{"server_id": s.row.ID, "address": s.row.Address}, detail, j.kickRemedy(c, s.row))
 		}
 		j.checkSharedAddresses(c)
 	}
@@ -92,7 +91,7 @@ func (j *judgement) checkSharedAddresses(c *cluster) {
 		if j.fromFiles() && a.member != nil && a.member == b.member && status.Endpoint(a.row.Address) == status.Endpoint(b.row.Address) {
 			detail := fmt.Sprintf("Servers %s and %s are both listed at %s, so one of them is stale. The output of that member would tell which.",
 				a.row.ID, b.row.ID, a.row.Address)
-			j.report(check.OVNStaleServer, check.Labels{"server_id": ""}, detail, j.statusRemedy(a.member))
+			j.report(check.OVNStaleServer, check.Labels{"server_id": "", "address": a.row.Address}, detail, j.statusRemedy(a.member))
 			return
 		}
 	}

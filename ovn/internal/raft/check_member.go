@@ -35,7 +35,9 @@ func (j *judgement) memberChecks() []memberCheck {
 func (j *judgement) checkMembers() {
 	checks := j.memberChecks()
 	for _, m := range j.members {
-		result := Member{Name: m.name, Node: m.node, State: m.State, View: m.View, Lag: j.lag(m)}
+		result := Member{Name: m.name, Node: m.pod.Node, State: m.State, View: m.View, Lag: j.lag(m)}
+		result.OKToStop = j.survivesWithout(func(other *member) bool { return other == m })
+		j.checkStorageWasRead(m)
 		if failed := storageFailure(m) != ""; failed || m.Storage != "" {
 			result.StorageOK = new(!failed)
 		}
@@ -46,6 +48,14 @@ func (j *judgement) checkMembers() {
 			}
 		}
 		j.result.Members = append(j.result.Members, result)
+	}
+}
+
+func (j *judgement) checkStorageWasRead(m *member) {
+	if m.StorageUnread != "" {
+		j.findings = append(j.findings, check.NotJudged("ovn", string(j.database)+"/"+m.name, "query_failed",
+			fmt.Sprintf("%s gives its Raft status, but not its storage status, so damaged data would go unseen: %s.", m.name, m.StorageUnread),
+			j.on(m, j.appctl(m, "ovsdb-server/get-db-storage-status"))...))
 	}
 }
 
@@ -164,7 +174,7 @@ func (j *judgement) wrongLabelCause(m *member) string {
 	leader, label := j.realLeader(), j.database.LeaderLabel()
 	service := strings.TrimSuffix(label, "-leader")
 	switch {
-	case leader == nil || m.labelledLeader == nil || *m.labelledLeader == (m == leader):
+	case leader == nil || m.labelledLeader == nil || (m.nodeLost && m.State == status.StateDown) || *m.labelledLeader == (m == leader):
 		return ""
 	case m == leader:
 		return fmt.Sprintf("leads, but lacks the label %s=true, so the Service %s does not reach it", label, service)

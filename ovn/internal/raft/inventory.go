@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -13,6 +14,8 @@ type Inventory struct {
 	Namespace string
 	Pods      []Pod
 	Workloads []Workload
+	// Nodes gives the status of each node's Ready condition, as far as it is known.
+	Nodes map[kube.Key]string
 	// Outdated is set while the API server cannot confirm the rest.
 	Outdated error
 }
@@ -35,10 +38,11 @@ func (inv Inventory) expectedHosts() []string {
 }
 
 // Snapshot joins who should be there with who answered. answers is by pod name.
-func (inv Inventory) Snapshot(db central.Database, answers map[string]map[central.Database]status.Answer) Snapshot {
-	s := Snapshot{database: db, namespace: inv.Namespace}
+func (inv Inventory) Snapshot(db central.Database, answers map[string]map[central.Database]status.Answer, former map[string]Name) Snapshot {
+	s := Snapshot{database: db, namespace: inv.Namespace, former: former, nodeIPs: len(inv.expectedHosts())}
 	var idle []member
 	for _, p := range slices.SortedFunc(slices.Values(inv.Pods), byPromise) {
+		s.nodeIPs = max(s.nodeIPs, len(p.nodeIPs))
 		m := inv.memberOf(p, db, answers[p.Pod.Name][db])
 		switch {
 		case slices.ContainsFunc(s.members, func(other member) bool { return replaces(other, m, p.leaving) }):
@@ -71,7 +75,10 @@ func byPromise(a, b Pod) int {
 }
 
 func (inv Inventory) memberOf(p Pod, db central.Database, a status.Answer) member {
-	m := member{name: p.Pod.Name, node: p.Node, container: p.Name, hosts: slices.Clone(p.hosts), Answer: a}
+	m := member{name: p.Pod.Name, pod: p.Container, version: p.version, hosts: slices.Clone(p.hosts), Answer: a}
+	if ready := inv.Nodes[kube.Key{Name: p.Node}]; ready != "" {
+		m.nodeLost = ready != "True"
+	}
 	if p.Stopped != "" {
 		m.Answer = inv.vouch(status.Answer{State: status.StateDown, Why: p.Stopped})
 	}

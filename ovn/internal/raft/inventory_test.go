@@ -50,7 +50,7 @@ func TestWhoIsExpected(t *testing.T) {
 		}
 		c.Namespace = "ovn"
 		got := map[string]bool{}
-		members := Judge([]Snapshot{c.Snapshot("nb", answers)}).Databases[0].Members
+		members := Judge([]Snapshot{c.Snapshot("nb", answers, nil)}).Databases[0].Members
 		for _, m := range members {
 			got[m.Name+":"+m.State] = true
 		}
@@ -68,7 +68,7 @@ func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
 	r := healthy(1)
 	view := status.Interpret(central.Reply{Text: r.text(r.m(1))}, 0)
 	for _, ofOld := range []status.Answer{view, {State: status.StateUnreachable}} {
-		s := Inventory{Namespace: "ovn", Pods: []Pod{old, successor}}.Snapshot("nb", map[string]map[central.Database]status.Answer{"a": {"nb": ofOld}, "b": {"nb": view}})
+		s := Inventory{Namespace: "ovn", Pods: []Pod{old, successor}}.Snapshot("nb", map[string]map[central.Database]status.Answer{"a": {"nb": ofOld}, "b": {"nb": view}}, nil)
 		if got := digest(Judge([]Snapshot{s})); got != "true/0" {
 			t.Error(got)
 		}

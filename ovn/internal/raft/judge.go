@@ -5,17 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/ovn/internal/status"
 )
 
 // judgement is the work of judging one database.
 type judgement struct {
-	database    central.Database
-	namespace   string
-	complete    bool
-	missingPods int
+	Snapshot
+	// all is the judgement of each database, this one included.
+	all []*judgement
 
 	members  []*member
 	clusters []*cluster
@@ -29,23 +27,29 @@ type judgement struct {
 func Judge(snapshots []Snapshot) *Verdict {
 	verdict := &Verdict{}
 	for _, s := range snapshots {
-		j := newJudgement(s)
-		j.checkQuorum()
+		verdict.judgements = append(verdict.judgements, newJudgement(s))
+	}
+	// A remedy that stops a member needs the state of every database, so that comes first.
+	for _, j := range verdict.judgements {
+		j.all = verdict.judgements
 		j.checkSplitBrain()
+		j.checkLinks()
+	}
+	for _, j := range verdict.judgements {
+		j.checkQuorum()
 		j.checkStaleServers()
 		j.checkAgreement()
-		j.checkLinks()
 		j.checkMembers()
 		verdict.Databases = append(verdict.Databases, j.result)
 		verdict.Findings = append(verdict.Findings, j.findings...)
-		verdict.Notes = append(verdict.Notes, j.notes()...)
+		verdict.Notes = append(verdict.Notes, j.allNotes()...)
 	}
 	check.Sort(verdict.Findings)
 	return verdict
 }
 
 func newJudgement(s Snapshot) *judgement {
-	j := &judgement{database: s.database, namespace: s.namespace, complete: s.complete, missingPods: s.missingPods}
+	j := &judgement{Snapshot: s}
 	for _, m := range slices.SortedFunc(slices.Values(s.members), byName) {
 		j.members = append(j.members, &m)
 	}
@@ -55,8 +59,11 @@ func newJudgement(s Snapshot) *judgement {
 		j.addBeingAdded(c)
 	}
 	j.addMissingPods()
+	j.markLostNodes()
+	kept := j.keepNames()
 	j.tally = j.count()
-	j.result = Database{Name: string(s.database), Servers: j.listedServers(), Links: []Link{}}
+	j.result = Database{Name: string(s.database), Servers: j.listedServers(), Links: []Link{}, Names: kept}
+	j.result.HasQuorum, j.result.FailureTolerance = j.tally.hasQuorum(), j.tally.tolerance()
 	j.result.Standalone = len(j.standalones()) == 1 && len(j.clustered()) == 0
 	return j
 }
@@ -128,8 +135,8 @@ func (j *judgement) listedServers() []Server {
 	return slices.CompactFunc(servers, func(a, b Server) bool { return a.ID == b.ID && a.Address == b.Address })
 }
 
-func (j *judgement) notes() []string {
-	var notes []string
+func (j *judgement) allNotes() []string {
+	notes := slices.Clone(j.notes)
 	if unseen := j.filter(func(m *member) bool { return m.State == status.StateUnknown }); len(unseen) > 0 {
 		notes = append(notes, fmt.Sprintf("%s: no output from %s; known only by what the others say", j.database, names(unseen)))
 	}

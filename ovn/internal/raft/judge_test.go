@@ -106,6 +106,10 @@ func scenarios() []scenario {
 		{"1,000 entries behind", 3, func(r *raft) { r.m(2).match = 4000 }, "true/1"},
 		{"1,001 entries behind", 3, func(r *raft) { r.m(2).match = 3999 }, "true/1 FollowerLagging:m2"},
 		{"match_index=0 is no lag", 3, func(r *raft) { r.m(2).match = 0 }, "true/1"},
+		{"a lost node", 3, func(r *raft) { r.lose(r.m(3)) }, "true/0 MemberDown:m3"},
+		{"a lost node whose pod still has the label", 3, func(r *raft) { r.lose(r.m(3)); r.m(3).label = true }, "true/0 MemberDown:m3"},
+		{"only the kubelet is lost", 3, func(r *raft) { r.hide(r.m(3)); r.m(3).nodeLost = true }, "true/1 MemberUnreachable:m3"},
+		{"two lost nodes", 3, func(r *raft) { r.lose(r.m(1), r.m(2)); leaderless(r.m(3)) }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDisconnected:m3"},
 		{"the label on a follower", 3, func(r *raft) { r.m(1).label, r.m(2).label = false, true }, "true/1 LeaderLabelWrong:m1 LeaderLabelWrong:m2"},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -16,6 +17,7 @@ import (
 type raft struct {
 	servers []*server
 	timer   int
+	version string
 	// shuffle reorders rows and members, if set.
 	shuffle *rand.Rand
 }
@@ -30,10 +32,11 @@ type server struct {
 	silentFor, match int
 	cutFrom          []*server
 	// answer replaces the view. A retired server is listed, but has no pod.
-	answer  *status.Answer
-	retired bool
-	label   bool
-	storage string
+	answer   *status.Answer
+	retired  bool
+	nodeLost bool
+	label    bool
+	storage  string
 }
 
 func healthy(size int) *raft {
@@ -72,6 +75,14 @@ func (r *raft) stop(servers ...*server) {
 func (r *raft) hide(servers ...*server) {
 	for _, s := range servers {
 		s.answer = &status.Answer{State: status.StateUnreachable, Why: "exec failed"}
+	}
+}
+
+func (r *raft) lose(servers ...*server) {
+	for _, s := range servers {
+		r.isolate(s)
+		r.hide(s)
+		s.nodeLost = true
 	}
 }
 
@@ -141,14 +152,14 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 		if s.retired {
 			continue
 		}
-		m := member{name: s.pod, container: central.ContainerName, hosts: []string{s.host}, labelledLeader: &s.label}
+		m := member{name: s.pod, pod: central.Container{Pod: kube.Key{Namespace: "ovn", Name: s.pod}, Name: central.ContainerName, Node: "node-" + s.pod}, nodeLost: s.nodeLost, version: r.version, hosts: []string{s.host}, labelledLeader: &s.label}
 		if s.answer != nil {
 			m.Answer = *s.answer
 		} else if m.Answer = status.Interpret(central.Reply{Text: r.text(s)}, 0); m.View == nil {
 			t.Fatalf("%s:\n%s", m.Why, r.text(s))
 		}
 		m.Storage = s.storage
-		taken.members = append(taken.members, m)
+		taken.members, taken.nodeIPs = append(taken.members, m), taken.nodeIPs+1
 	}
 	if r.shuffle != nil {
 		r.shuffle.Shuffle(len(taken.members), func(i, j int) { taken.members[i], taken.members[j] = taken.members[j], taken.members[i] })

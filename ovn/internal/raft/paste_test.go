@@ -1,7 +1,9 @@
 package raft
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,6 +18,13 @@ func readAndJudge(text string) (*Verdict, error) {
 		return nil, fmt.Errorf("standard input: %w", err)
 	}
 	return JudgeSaved(answers)
+}
+
+const refusal = `ovn-appctl: cannot connect to "/var/run/ovn/ovnnb_db.ctl" (Connection refused)` + "\n"
+
+func asJSON(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
 }
 
 func judgeText(text string) string {
@@ -42,6 +51,13 @@ func TestTextAsPeoplePasteIt(t *testing.T) {
 		"no-break spaces":  strings.ReplaceAll(clean, " ", "\u00a0"),
 		"fenced":           "Here it is:\n```console\n" + clean + "```\nAny idea (please)?\n",
 		"prompts":          "root@node:~# kubectl ko nb status\n" + clean + "status: ok\nroot@node:~# ",
+		"commented out":    eachLine("// ", ""),
+		"timestamps":       eachLine("2026-01-02T03:04:05.678Z ", ""),
+		"kubectl logs":     eachLine("[pod/ovn-central-0/ovn-central] ", ""),
+		"Ansible's stdout": "ok: [node] => {\n    \"stdout\": " + asJSON(clean) + "\n}",
+		"Ansible's lines":  "\"stdout_lines\": " + strings.ReplaceAll(asJSON(strings.Split(clean, "\n")), `","`, "\",\n  \""),
+		"shortened UUIDs":  strings.ReplaceAll(clean, "-0000-4000-8000-000000000000", "...") + r.text(r.m(2)),
+		"no head":          clean[strings.Index(clean, "Address"):] + r.text(r.m(2)),
 		"no first line":    clean[5:],
 		"no last newline":  strings.TrimSpace(clean),
 		"pasted twice":     clean + clean,
@@ -59,7 +75,29 @@ func TestWhatSavedTextCanProve(t *testing.T) {
 		text func(*raft) string
 		want string
 	}{
-		"a follower alone": {func(r *raft) string { return r.text(r.m(2)) }, "true/?"},
+		"masked addresses": {func(r *raft) string {
+			return regexp.MustCompile(`\[192.*?\]`).ReplaceAllString(r.text(r.m(1)), "x.x.x.x")
+		}, "true/1"},
+		"dots for addresses": {func(r *raft) string {
+			r.m(3).silentFor = 50000
+			return regexp.MustCompile(`\[192.*?\]`).ReplaceAllString(r.text(r.m(1))+r.text(r.m(2)), "...")
+		}, "true/0 MemberDisconnected:server-3333"},
+		"a mask that hides nothing that differs": {func(r *raft) string {
+			r.retire("dead", r.m(3).address)
+			return strings.ReplaceAll(r.text(r.m(1)), "192.0.2", "x.x.x")
+		}, "true/0 StaleServer:dead"},
+		"one view and two refusals": {func(r *raft) string {
+			r.stop(r.m(2), r.m(3))
+			leaderless(r.m(1))
+			return "== pod/m1\n" + r.text(r.m(1)) + "== pod/m2\n" + refusal + "== pod/m3\n" + refusal
+		}, "false/0 QuorumLost MemberDown:192.0.2.2 MemberDown:192.0.2.3 MemberDisconnected:192.0.2.1"},
+		"one member refusing twice": {func(r *raft) string {
+			leaderless(r.m(1))
+			return r.text(r.m(1)) + "== pod/m2\n" + refusal + "== pod/m2\n" + refusal
+		}, "?/? MemberDown:missing-replica-1 MemberDisconnected:192.0.2.1"},
+		"only refusals":                {func(*raft) string { return "== pod/m1\n" + refusal + "== pod/m2\n" + refusal }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2"},
+		"a whole output and a cut one": {func(r *raft) string { return r.text(r.m(1)) + r.text(r.m(2))[:200] }, "true/1 ObjectNotJudged"},
+		"a follower alone":             {func(r *raft) string { return r.text(r.m(2)) }, "true/?"},
 		"the storage trailer": {func(r *raft) string {
 			return r.text(r.m(1)) + "status: ovsdb error: inconsistent data\n"
 		}, "true/1 StorageFailed:192.0.2.1"},
@@ -117,7 +155,7 @@ func TestUnusableTextIsRefusedWithItsCause(t *testing.T) {
 		"limit of 64 servers": clean + strings.Repeat("abcd (abcd at tcp:192.0.2.9:6643)\n", 70),
 		`"Term:" line`:        strings.Replace(clean, "Term: 7", "Term: 99999999999999999999", 1),
 		"OVN_IC_Northbound":   strings.Replace(clean, "OVN_", "OVN_IC_", 1),
-		"output 2":            clean + "Role" + strings.Split(clean, "Role")[1],
+		`to line 8: it is cut off or incomplete: there is no "Leader:"`: strings.Split(clean, "Leader:")[0],
 	} {
 		if got := judgeText(text); !strings.Contains(got, want) {
 			t.Errorf("want %q in %q", want, got)

@@ -16,6 +16,7 @@ import (
 type Pod struct {
 	central.Container
 	hosts, nodeIPs    []string
+	version           string
 	finished, leaving bool
 	labelledLeader    map[central.Database]bool
 }
@@ -36,6 +37,7 @@ func TrimPod(o *kube.Object) (Pod, bool) {
 		finished: state.Phase == corev1.PodFailed || state.Phase == corev1.PodSucceeded,
 		leaving:  o.Deleting(), labelledLeader: map[central.Database]bool{},
 	}
+	_, p.version = kube.ImageOf(central.SpecOf(spec).Image)
 	for _, db := range central.Databases() {
 		p.labelledLeader[db] = o.Metadata.Labels[db.LeaderLabel()] == "true"
 	}

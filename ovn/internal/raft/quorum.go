@@ -131,7 +131,7 @@ func (j *judgement) count() tally {
 	if len(j.standalones()) > 0 {
 		return tally{led: true, live: 1, listed: 1, majority: 1}
 	}
-	if j.fromFiles() {
+	if j.fromFiles() && len(j.clustered()) > 0 {
 		return tally{unknown: 1, majority: 1}
 	}
 	return tally{unknown: len(j.filter((*member).unknown)), listed: len(j.members), majority: len(j.members)/2 + 1}

@@ -6,32 +6,22 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
-	"cozystack-exporter/ovn/internal/status"
 )
 
-// kickWarning must go with every mention of a kick.
-func kickWarning() []check.Step {
-	return []check.Step{
-		check.Advice("WARNING: on Kube-OVN v1.15.9, v1.15.10, v1.16.0 and v1.16.1, a leader that lists fewer"),
-		check.Advice("servers than NODE_IPS deletes its own database. On those versions, upgrade before any kick."),
+// on says where steps must run, if there is no pod to run them in.
+func (j *judgement) on(m *member, steps ...check.Step) []check.Step {
+	if m.pod.Name == "" {
+		return advise("On "+m.name+":", steps)
 	}
+	return steps
 }
 
-// on runs a command in a member's container. Without a pod it can only say where.
-func (j *judgement) on(m *member, command ...string) []check.Step {
-	if m.container == "" {
-		return []check.Step{check.Advice("On %s:", m.name), check.Command(command...)}
-	}
-	return []check.Step{check.Kubectl(j.namespace, append([]string{"exec", m.name, "-c", m.container, "--"}, command...)...)}
-}
-
-func (j *judgement) appctl(m *member, command string, args ...string) []check.Step {
-	socket := "/var/run/ovn/ovn" + string(j.database) + "_db.ctl"
-	return j.on(m, append([]string{"ovn-appctl", "-T", "5", "-t", socket, command, j.database.Schema()}, args...)...)
+func (j *judgement) appctl(m *member, command string, args ...string) check.Step {
+	return m.pod.Run(append([]string{"ovn-appctl", "-T", "5", "-t", j.database.ControlSocket(), command, j.database.Schema()}, args...)...)
 }
 
 func (j *judgement) serverLog(m *member) []check.Step {
-	return j.on(m, "tail", "-n", "30", "/var/log/ovn/ovsdb-server-"+string(j.database)+".log")
+	return j.on(m, m.pod.Run("tail", "-n", "30", "/var/log/ovn/ovsdb-server-"+string(j.database)+".log"))
 }
 
 func advise(advice string, steps ...[]check.Step) []check.Step {
@@ -42,7 +32,9 @@ func (j *judgement) kubectl(args ...string) []check.Step {
 	return []check.Step{check.Kubectl(j.namespace, args...)}
 }
 
-func (j *judgement) statusRemedy(m *member) []check.Step { return j.appctl(m, "cluster/status") }
+func (j *judgement) statusRemedy(m *member) []check.Step {
+	return j.on(m, j.appctl(m, "cluster/status"))
+}
 
 func (j *judgement) quorumRemedy() []check.Step {
 	const runbook = "If a majority is gone for good, rebuild from one good file: see the runbook OVNQuorumLost."
@@ -53,81 +45,48 @@ func (j *judgement) quorumRemedy() []check.Step {
 }
 
 func (j *judgement) splitBrainRemedy() []check.Step {
-	steps := advise("Restart nothing yet. Find the side with the real data, usually the one with more rows:")
+	steps := advise("WARNING: restart nothing yet. The side with the real data usually has more ports; an error is no count.")
 	table := map[central.Database]string{"nb": "Logical_Switch_Port", "sb": "Port_Binding"}[j.database]
-	socket := "unix:/var/run/ovn/ovn" + string(j.database) + "_db.sock"
 	sides := j.standalones()
 	for _, c := range j.clusters {
 		sides = append(sides, c.members[0])
 	}
 	for _, m := range sides {
-		dump := j.on(m, "ovsdb-client", "dump", socket, j.database.Schema(), table, "_uuid")
-		dump[len(dump)-1] += " | wc -l"
-		steps = append(steps, dump...)
+		// Counted inside the pod, so that one that cannot be asked prints no number at all.
+		count := m.pod.Test(`rows=$(ovsdb-client --timeout=20 dump %s %s %s _uuid) && echo "$(echo "$rows" | grep -cE "^[0-9a-f]{8}-") ports"`,
+			j.database.Socket(), j.database.Schema(), table)
+		steps = append(steps, j.on(m, count)...)
 	}
 	return append(steps, advise("Then make the other side join it afresh: see the runbook OVNSplitBrain.")...)
 }
 
-func (j *judgement) kickRemedy(c *cluster, row status.Row) []check.Step {
-	via := c.members[0]
-	if c.leader != nil {
-		via = c.leader
-	}
-	target := kickTarget(c, row)
-	switch quorum := c.count().hasQuorum(); {
-	case j.result.SplitBrain:
-		return advise("Settle OVNSplitBrain first: this list may be on the side that you discard.", j.statusRemedy(via))
-	case quorum == nil || !*quorum:
-		return advise("Restore quorum first: without a leader the list cannot change.", j.statusRemedy(via))
-	case target == "":
-		return advise("Its short ID and its address are both shared. Find its full ID in the Raft log:",
-			j.on(via, "ovsdb-tool", "show-log", "-mm", "/etc/ovn/ovn"+string(j.database)+"_db.db"))
-	default:
-		return append(kickWarning(), j.appctl(via, "cluster/kick", target)...)
-	}
-}
-
-// kickTarget names a server so that cluster/kick can mean no other, if that is possible.
-func kickTarget(c *cluster, row status.Row) string {
-	sameID, sameAddress := 0, 0
-	for _, s := range c.voters {
-		if s.row.ID == row.ID {
-			sameID++
-		}
-		if s.row.Address == row.Address {
-			sameAddress++
-		}
-	}
-	switch {
-	case sameID == 1:
-		return row.ID
-	case sameAddress == 1:
-		return row.Address
-	default:
-		return ""
-	}
-}
-
 func (j *judgement) storageRemedy(m *member) []check.Step {
 	return append(
-		advise("Check the disk, and read the error:", j.on(m, "df", "-h", "/etc/ovn"), j.serverLog(m)),
+		advise("Check the disk, and read the error:", j.on(m, m.pod.Run("df", "-h", "/etc/ovn")), j.serverLog(m)),
 		advise("If it survives a restart, replace the database of this member: see the runbook OVNStorageFailed.")...)
 }
 
 func (j *judgement) downRemedy(m *member) []check.Step {
 	switch {
-	case m.container == "":
+	case j.fromFiles():
+		return advise("See why it stopped:", j.serverLog(m))
+	case m.pod.Name == "":
 		return advise("See why no pod runs for "+m.name+":", j.kubectl("get", "events", "--sort-by=.lastTimestamp"), j.kubectl("get", "nodes", "-o", "wide"))
-	case m.Frozen:
-		return advise("If it is still stuck, restart it. Its database file stays on the node.", j.kubectl("delete", "pod", m.name))
-	default:
-		return advise("See why it stopped:", j.kubectl("describe", "pod", m.name), j.serverLog(m))
+	case m.nodeLost:
+		return advise("Bring the node back; the member then rejoins by itself. Do not kick it.", []check.Step{check.Command("kubectl", "describe", "node", m.pod.Node)})
+	case !m.Frozen:
+		return advise("See why it stopped:", j.kubectl("describe", "pod", m.pod.Pod.Name), j.serverLog(m))
 	}
+	guards, neededBy := j.restartGuards(m.pod)
+	if neededBy != "" {
+		return advise("WARNING: do not restart this pod: "+neededBy.Schema()+" cannot spare it. Look for a stalled disk or a starved CPU:", j.serverLog(m))
+	}
+	return m.pod.Restart(guards...)
 }
 
 func (j *judgement) unreachableRemedy(m *member) []check.Step {
 	return advise("The path through the API server and the kubelet failed. Try it yourself, and check the node:",
-		j.statusRemedy(m), j.kubectl("get", "pod", m.name, "-o", "wide"))
+		j.statusRemedy(m), j.kubectl("get", "pod", m.pod.Pod.Name, "-o", "wide"))
 }
 
 func (j *judgement) outsideRemedy(m *member) []check.Step {
@@ -145,7 +104,9 @@ func (j *judgement) laggingRemedy(m *member) []check.Step {
 }
 
 func (j *judgement) labelRemedy(m *member) []check.Step {
-	label := j.database.LeaderLabel() + "=" + strconv.FormatBool(m == j.realLeader())
+	leader, pod := j.realLeader(), m.pod.Pod.Name
+	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`, j.database.ControlSocket(), j.database.Schema())
+	label := check.Kubectl(j.namespace, "label", "--overwrite", "pod", pod, j.database.LeaderLabel()+"="+strconv.FormatBool(m == leader))
 	return advise("The leader checker in this pod should have set it. Set it now, then read why it did not:",
-		j.kubectl("label", "--overwrite", "pod", m.name, label), j.kubectl("logs", m.name, "-c", m.container, "--tail=30"))
+		check.Guarded("Not labelled: the leader has changed, or could not be asked.", stillLeads, label), j.kubectl("logs", pod, "-c", m.pod.Name, "--tail=30"))
 }

@@ -2,35 +2,70 @@ package raft
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// JudgeSaved judges answers that were read from files.
-func JudgeSaved(answers []status.Answer) (*Verdict, error) {
+// JudgeSaved judges what was read from files.
+func JudgeSaved(paste status.Paste) (*Verdict, error) {
 	var snapshots []Snapshot
 	for _, db := range central.Databases() {
-		members := savedMembers(db, answers)
-		if len(members) > status.MaxServers {
+		answers := slices.DeleteFunc(slices.Clone(paste.Answers), func(a status.Answer) bool { return a.View.Database != db })
+		s := Snapshot{database: db}
+		if status.Reconcile(answers) {
+			s.notes = []string{fmt.Sprintf("%s: the addresses are masked, so servers are told apart by their IDs alone, and a stale one may go unseen", db)}
+		}
+		s.members = savedMembers(answers)
+		s.addRefusals(slices.DeleteFunc(slices.Clone(paste.Refusals), func(r status.Refusal) bool { return r.Database != db }))
+		if len(s.members)+s.missingPods > status.MaxServers {
 			return nil, fmt.Errorf("the files describe more than the limit of %d servers", status.MaxServers)
 		}
-		if len(members) > 0 {
-			snapshots = append(snapshots, Snapshot{database: db, members: members})
+		if len(s.members) > 0 {
+			snapshots = append(snapshots, s)
 		}
 	}
-	return Judge(snapshots), nil
+	if len(snapshots) == 0 {
+		return nil, errors.New("no output of ovn-appctl cluster/status found, only a failed attempt to get one")
+	}
+	verdict := Judge(snapshots)
+	for _, err := range paste.Unusable {
+		subject, _, _ := strings.Cut(err.Error(), ", from line")
+		verdict.Findings = append(verdict.Findings, check.NotJudged("ovn", strings.Replace(subject, "cannot use ", "", 1), "cut_off", err.Error()+".", check.Advice("Ask for that output again, whole.")))
+	}
+	return verdict, nil
+}
+
+// addRefusals counts members that refused. Beside a view they are some of the
+// servers that it lists. With none, several named ones are all that is known of the database.
+func (s *Snapshot) addRefusals(refusals []status.Refusal) {
+	if len(s.members) > 0 {
+		s.missingPods = len(refusals)
+		return
+	}
+	if len(refusals) > 1 && refusals[0].Member != "" {
+		for _, r := range refusals {
+			s.members = append(s.members, member{name: r.Member, Answer: refused()})
+		}
+	}
+}
+
+func refused() status.Answer {
+	return status.Answer{State: status.StateDown, Why: "its ovsdb-server is not running, or does not answer"}
 }
 
 // savedMembers makes a member of each server. Of several outputs from one
 // server the most advanced counts, and of equals the last.
-func savedMembers(db central.Database, answers []status.Answer) []member {
+func savedMembers(answers []status.Answer) []member {
 	latest := map[string]status.Answer{}
 	for _, a := range answers {
 		old, seen := latest[a.View.UUID]
-		if a.View.Database == db && (!seen || compareProgress(a.View, old.View) >= 0) {
+		if !seen || compareProgress(a.View, old.View) >= 0 {
 			latest[a.View.UUID] = a
 		}
 	}
@@ -42,7 +77,7 @@ func savedMembers(db central.Database, answers []status.Answer) []member {
 	for uuid, a := range latest {
 		name := status.HostOf(a.View.Address)
 		if sharing[name] > 1 {
-			name += "/" + uuid[:8]
+			name += "/" + uuid[:min(8, len(uuid))]
 		}
 		members = append(members, member{name: name, Answer: a})
 	}

@@ -17,14 +17,23 @@ type Snapshot struct {
 	missingPods int
 	// namespace is empty for saved text.
 	namespace string
+	// nodeIPs is the most entries that any NODE_IPS has.
+	nodeIPs int
+	// former is the Names of the round before.
+	former map[string]Name
+	notes  []string
 }
 
 // member is an expected or observed member, and what it answered.
 type member struct {
 	status.Answer
-	name, node string
-	// container is empty if the member has no pod.
-	container string
+	name string
+	// pod is zero if the member has none.
+	pod central.Container
+	// nodeLost is true if Kubernetes says that the pod's node is not Ready.
+	nodeLost bool
+	// version is the tag of the pod's image.
+	version string
 	// hosts are the IP addresses and DNS names that Raft may know it by.
 	hosts []string
 	// labelledLeader is nil if there is no current pod to carry the label.

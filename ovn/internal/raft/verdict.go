@@ -12,6 +12,8 @@ type Verdict struct {
 	Databases []Database
 	Findings  []check.Finding
 	Notes     []string
+
+	judgements []*judgement
 }
 
 // Database is the state of the NB or the SB cluster. A nil field is not known.
@@ -25,15 +27,23 @@ type Database struct {
 	Members                []Member
 	Servers                []Server
 	Links                  []Link
+	// Names is what each address is called now, for the next round.
+	Names map[string]Name
+}
+
+// Name is what the member at an address was called, and whether it was down then.
+type Name struct {
+	Member string
+	Down   bool
 }
 
 // Member is one expected or observed member of a database.
 type Member struct {
-	Name, Node, State string
-	View              *status.View
-	Lag               *uint64
-	StorageOK         *bool
-	Checks            []check.Name
+	Name, Node, State   string
+	View                *status.View
+	Lag                 *uint64
+	StorageOK, OKToStop *bool
+	Checks              []check.Name
 }
 
 // Server is a voter in some member's list.

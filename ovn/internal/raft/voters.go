@@ -85,17 +85,61 @@ func (m *member) at(row status.Row) bool {
 // addMissingPods accounts for replicas that have no pod. They are the unseen
 // servers if the numbers allow; otherwise there is no address to name them by.
 func (j *judgement) addMissingPods() {
-	missing := j.missingPods
+	missing, absent := j.missingPods, noPod()
+	if j.fromFiles() {
+		absent = refused()
+	}
 	unseen := j.filter(func(m *member) bool { return m.State == status.StateUnknown })
 	if len(unseen) <= missing {
 		for _, m := range unseen {
-			m.Answer = noPod()
+			m.Answer = absent
 		}
 		missing -= len(unseen)
 	}
+	if j.fromFiles() && len(unseen) <= j.missingPods {
+		return // further refusals are repeats, or from before a member came back
+	}
 	for i := range missing {
-		j.members = append(j.members, &member{name: fmt.Sprintf("missing-replica-%d", i+1), Answer: noPod()})
+		j.members = append(j.members, &member{name: fmt.Sprintf("missing-replica-%d", i+1), Answer: absent})
 	}
 }
 
 func noPod() status.Answer { return status.Answer{State: status.StateDown, Why: "it has no pod"} }
+
+// markLostNodes calls a member down whose node Kubernetes has lost, if Raft has lost it too.
+func (j *judgement) markLostNodes() {
+	for _, m := range j.members {
+		if c := j.clusterOf(m); m.nodeLost && m.State == status.StateUnreachable && c != nil && c.hasLost(m) {
+			m.Answer = status.Answer{State: status.StateDown, Why: "its node " + m.pod.Node + " is NotReady, and the other members do not hear it"}
+		}
+	}
+}
+
+func (c *cluster) hasLost(m *member) bool {
+	v, _ := c.voterOf(m)
+	if c.leader != nil {
+		return !c.leader.View.Hears(v.row)
+	}
+	// With no leader in sight, only the lack of any leader and of any connection tells.
+	return !slices.ContainsFunc(c.members, func(other *member) bool { return other.View.Participates() || other.View.VouchesFor(v.row) })
+}
+
+// keepNames lets a member that is down keep its name while its pods come and
+// go, so that its alert does not start again. It returns the names now in use.
+func (j *judgement) keepNames() map[string]Name {
+	names := map[string]Name{}
+	for _, m := range j.members {
+		down := m.State == status.StateDown
+		for _, host := range m.hosts {
+			former, known := j.former[host]
+			taken := j.find(func(other *member) bool { return other.name == former.Member }) != nil
+			if known && down && !taken && (former.Down || m.pod.Name == "") {
+				m.name = former.Member
+			}
+		}
+		for _, host := range m.hosts {
+			names[host] = Name{Member: m.name, Down: down}
+		}
+	}
+	return names
+}

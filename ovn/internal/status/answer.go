@@ -27,6 +27,8 @@ type Answer struct {
 	View   *View
 	// Storage is "ok", the error, or empty if it was not read.
 	Storage string
+	// StorageUnread says why the storage status could not be read.
+	StorageUnread string
 }
 
 // Interpret tells what ovn-appctl's reply says about the database from what it
@@ -50,7 +52,9 @@ func Interpret(r central.Reply, timeout time.Duration) Answer {
 		(strings.Contains(r.Text, "cannot connect") || strings.Contains(r.Text, "transaction error")):
 		return Answer{State: StateDown, Why: "its ovsdb-server is not running, or refuses connections"}
 	default:
-		last := append([]string{"no output"}, lines...)[len(lines)]
-		return Answer{State: StateUnreachable, Why: fmt.Sprintf("ovn-appctl exited with status %d: %.200s", r.Exit, last)}
+		return Answer{State: StateUnreachable, Why: r.Failure()}
 	}
 }
+
+// Up reports whether the database described itself.
+func (a Answer) Up() bool { return a.View != nil || a.State == StateStandalone }

@@ -26,8 +26,8 @@ const (
 const MaxServers = 64
 
 var (
-	idPattern       = regexp.MustCompile(`^[0-9a-f]{4} \(([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)`)
-	addressPattern  = regexp.MustCompile(`^((?:tcp|ssl|unix):\S+)`)
+	idPattern       = regexp.MustCompile(`^([0-9a-f]{4}) \(([0-9a-f-]{0,36})[^()]*\)`)
+	addressPattern  = regexp.MustCompile(`^((?:tcp|ssl|unix):.+)`)
 	rolePattern     = regexp.MustCompile(`^(leader|follower|candidate|<error>)`)
 	wordPattern     = regexp.MustCompile(`^(\S+)`)
 	numberPattern   = regexp.MustCompile(`^(\d+)(?: |$)`)
@@ -91,7 +91,9 @@ func (p *parser) readLine(view *View, line string) {
 	} else if election := electionPattern.FindStringSubmatch(line); election != nil {
 		view.ElectionReason = election[1]
 	} else if name, value, ok := strings.Cut(line, ":"); ok {
-		p.fields[name] = strings.TrimSpace(value)
+		if _, seen := p.fields[name]; !seen { // what follows an output can have lines of the same names
+			p.fields[name] = strings.TrimSpace(value)
+		}
 	}
 }
 
@@ -143,11 +145,20 @@ func (p *parser) readIdentity(view *View) {
 		p.fail("it is about %.40q, not OVN_Northbound or OVN_Southbound", name)
 	}
 	if p.field("Cluster ID") != "not yet known" {
-		view.ClusterID = p.match("Cluster ID", idPattern)[0]
+		view.ClusterID = p.id("Cluster ID")
 	}
-	view.UUID = p.match("Server ID", idPattern)[0]
+	view.UUID = p.id("Server ID")
 	view.ServerID = shortID(view.UUID)
 	view.Address = p.match("Address", addressPattern)[0]
+}
+
+// id returns as much of a UUID as is there: people shorten or mask them.
+func (p *parser) id(name string) string {
+	groups := p.match(name, idPattern)
+	if strings.HasPrefix(groups[1], groups[0]) {
+		return groups[1]
+	}
+	return groups[0]
 }
 
 func shortID(uuid string) string { return uuid[:min(4, len(uuid))] }

@@ -1,0 +1,239 @@
+package flux
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	// defaultTimeout is Flux's own, for a release that names none.
+	defaultTimeout = 5 * time.Minute
+	// slack is what a busy controller may need on top of a timeout.
+	slack = 5 * time.Minute
+	// maxUninstall holds whatever the timeout: a deletion that takes longer is held up by something.
+	maxUninstall = 30 * time.Minute
+)
+
+// progress is how far a HelmRelease is.
+type progress struct {
+	// changed is when its Ready condition last did, in Unix seconds.
+	changed int64
+	// trouble is nil for a release that is Ready, current and left to Flux.
+	trouble *trouble
+}
+
+// phase is the first obstacle that a pass of helm-controller meets, in its own order.
+type phase uint8
+
+const (
+	deleting phase = iota
+	suspended
+	waiting  // for a dependency
+	fetching // its source
+	failed
+	running
+	unobserved // no controller has acted on the current spec
+)
+
+// trouble is what is known of a release that is not simply Ready.
+type trouble struct {
+	phase phase
+	// ready is the Ready condition, which can be left over from before.
+	ready, behind, stalled bool
+	// row is true if all this is from a table, which does not show earlier failures.
+	row bool
+	// since is when the phase began, if the object tells. It may last for limit.
+	since time.Time
+	limit time.Duration
+	// named is the dependency that Flux blames, and namedMissing whether it found none.
+	named        kube.Key
+	namedMissing bool
+	// The rest is left out for a release that waits, of which there can be thousands.
+	*particulars
+}
+
+type particulars struct {
+	failure
+	source          ref
+	targetNamespace string
+	// message is kept only on request.
+	message string
+}
+
+type progressSpec struct {
+	Suspend         bool      `json:"suspend"`
+	TargetNamespace string    `json:"targetNamespace"`
+	Timeout         string    `json:"timeout"`
+	Install         timed     `json:"install"`
+	Upgrade         timed     `json:"upgrade"`
+	Uninstall       timed     `json:"uninstall"`
+	ChartRef        sourceRef `json:"chartRef"`
+}
+
+type timed struct {
+	Timeout string `json:"timeout"`
+}
+
+type progressStatus struct {
+	Conditions         helm.Conditions `json:"conditions"`
+	ObservedGeneration *int64          `json:"observedGeneration"`
+	HelmChart          string          `json:"helmChart"`
+}
+
+func (s progressStatus) behind(o *kube.Object) bool {
+	return s.ObservedGeneration != nil && *s.ObservedGeneration < o.Metadata.Generation
+}
+
+func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
+	return func(o *kube.Object) (progress, bool) {
+		status, _ := kube.Decode[progressStatus](o.Status)
+		ready := status.Conditions.Get("Ready")
+		p := progress{changed: kube.Time(ready.Changed).Unix()}
+		if ready.Status == "True" && !status.behind(o) && !o.Deleting() && !bytes.Contains(o.Spec, []byte(`"suspend"`)) {
+			return p, true
+		}
+		spec, _ := kube.Decode[progressSpec](o.Spec)
+		if p.trouble = troubleOf(o, spec, status); p.trouble != nil && p.trouble.particulars != nil && !keepMessages {
+			p.trouble.message = ""
+		}
+		return p, true
+	}
+}
+
+var (
+	dependencyPattern = regexp.MustCompile(`^(?:dependency '([a-z0-9-]+)/([a-z0-9.-]+)'|unable to get '([a-z0-9-]+)/([a-z0-9.-]+)' dependency)`)
+	waitingPattern    = regexp.MustCompile(`^(dependency |unable to get .*dependency)`)
+	sourcePattern     = regexp.MustCompile(`^(\w+) '([a-z0-9-]+)/([a-z0-9.-]+)' is not ready|^could not get Source object|^Source not ready|^Could not load chart`)
+	runningPattern    = regexp.MustCompile(`^Running '\w+' action with timeout of (\w+)`)
+)
+
+func dependencyIn(message string) kube.Key {
+	if groups := dependencyPattern.FindStringSubmatch(message); groups != nil {
+		return kube.Key{Namespace: groups[1] + groups[3], Name: groups[2] + groups[4]}
+	}
+	return kube.Key{}
+}
+
+func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *trouble {
+	ready := status.Conditions.Get("Ready")
+	t := &trouble{
+		ready: ready.Status == "True", behind: status.behind(o), stalled: status.Conditions.Get("Stalled").Status == "True", row: o.Row,
+		since: kube.Time(ready.Changed), limit: longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
+	}
+	if ready.Status == "False" && (ready.Reason == "DependencyNotReady" || waitingPattern.MatchString(ready.Message)) {
+		t.phase, t.named = waiting, dependencyIn(ready.Message)
+		t.namedMissing = strings.HasPrefix(ready.Message, "unable to get") && strings.Contains(ready.Message, "not found")
+		if !o.Deleting() && !spec.Suspend {
+			return t
+		}
+	}
+	t.particulars = &particulars{
+		targetNamespace: cmp.Or(spec.TargetNamespace, o.Metadata.Namespace), message: ready.Message,
+	}
+	switch {
+	case o.Deleting():
+		t.phase, t.since, t.limit = deleting, kube.Time(o.Metadata.DeletionTimestamp), min(longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall)+slack
+		t.cause = map[bool]string{true: causeUninstallStuck}[ready.Reason == "UninstallFailed"]
+	case spec.Suspend:
+		t.phase = suspended
+	case t.ready && !t.behind:
+		return nil
+	default:
+		t.readAttempt(o, spec, status)
+	}
+	return t
+}
+
+// readAttempt goes by Released, which holds still while retries reset Ready.
+func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progressStatus) {
+	ready, released := status.Conditions.Get("Ready"), status.Conditions.Get("Released")
+	failsNow := func(c helm.Condition) bool {
+		return c.Status == "False" && (c.Generation == 0 || c.Generation >= o.Metadata.Generation)
+	}
+	switch {
+	case t.ready:
+		t.phase, t.since = unobserved, specChanged(o)
+	case ready.Status == "False" && (ready.Reason == "SourceNotReady" || ready.Reason == "ArtifactFailed" || sourcePattern.MatchString(ready.Message)):
+		t.phase, t.source, t.failure = fetching, sourceOf(o, spec, status), classifyFetch(ready.Message)
+	case failsNow(ready) && (ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
+		t.phase, t.failure = failed, classifyValues(ready.Message)
+	case failsNow(released):
+		t.fail(o, released.Message)
+	case failsNow(ready) && ready.Reason != "Progressing":
+		t.fail(o, ready.Message)
+	case ready.Status == "Unknown":
+		t.run(o, ready.Message)
+	case ready.Status == "":
+		t.phase, t.since = unobserved, o.Created()
+	default:
+		t.phase, t.since = unobserved, specChanged(o)
+	}
+}
+
+func (t *trouble) fail(o *kube.Object, message string) {
+	t.phase, t.failure, t.message = failed, classify(message), message
+	t.since = time.Time{} // it changes with each retry, and decides nothing
+	if t.cause == causeWorkloadNotReady && len(t.objects) == 0 {
+		t.candidates = slices.DeleteFunc(inventoryOf(o), func(object ref) bool { return !object.makesPods() })
+	}
+}
+
+func (t *trouble) run(o *kube.Object, message string) {
+	timeout := t.limit - slack
+	if groups := runningPattern.FindStringSubmatch(message); groups != nil {
+		timeout = longest(groups[1])
+	}
+	t.phase, t.limit = running, 2*timeout+slack // a hook gets the timeout once more
+	if t.row {
+		t.since, t.limit = o.Created(), timeout // past that, this cannot be a first install
+	}
+}
+
+func longest(timeouts ...string) (result time.Duration) {
+	for _, text := range timeouts {
+		timeout, _ := time.ParseDuration(text)
+		result = max(result, min(timeout, 365*24*time.Hour))
+	}
+	return cmp.Or(result, defaultTimeout)
+}
+
+// specChanged is when anyone last wrote to more than the status. Files mostly do not say.
+func specChanged(o *kube.Object) (latest time.Time) {
+	writes, _ := kube.Decode[[]struct {
+		Time        string `json:"time"`
+		Subresource string `json:"subresource"`
+	}](o.Metadata.ManagedFields)
+	for _, write := range writes {
+		if write.Subresource == "" {
+			latest = later(latest, kube.Time(write.Time))
+		}
+	}
+	return latest
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func sourceOf(o *kube.Object, spec progressSpec, status progressStatus) ref {
+	if groups := sourcePattern.FindStringSubmatch(status.Conditions.Get("Ready").Message); groups != nil && groups[1] != "" {
+		return ref{groups[1], kube.Key{Namespace: groups[2], Name: groups[3]}}
+	}
+	if namespace, name, made := strings.Cut(status.HelmChart, "/"); made && spec.ChartRef.Name == "" {
+		return ref{"HelmChart", kube.Key{Namespace: namespace, Name: name}}
+	}
+	return spec.ChartRef.from(o)
+}
+
+// blocks reports whether a release that depends on this one must wait for it.
+func (t *trouble) blocks() bool { return t != nil && (!t.ready || t.behind || t.phase == deleting) }

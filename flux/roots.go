@@ -1,0 +1,194 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+// roots returns the finding of each node whose trouble is its own, and not just a wait.
+func (w *waits) roots() map[int]check.Finding {
+	roots := map[int]check.Finding{}
+	for _, knot := range w.knots() {
+		w.eachInKnot(knot, func(node int, cycle string, remedy []check.Step) {
+			if object := w.keys[node]; object.kind == kindRelease {
+				roots[node] = aboutRelease(check.HelmReleaseDeadlock, object.Key, nil, "is one of a set of releases that wait for each other for ever: "+cycle, remedy...)
+			} else {
+				roots[node] = w.supplyFinding(object, "dependency_cycle", "is on a cycle of waits: "+cycle)
+			}
+		})
+	}
+	for node, object := range w.keys {
+		f, isRoot := w.rootAt(node, object)
+		_, deadlocked := roots[node]
+		if isRoot && (!deadlocked || f.Check == check.HelmReleaseDependencyMissing) {
+			roots[node] = f
+		}
+	}
+	return roots
+}
+
+func (w *waits) rootAt(node int, object ref) (f check.Finding, isRoot bool) {
+	switch t := w.progress[object.Key].trouble; {
+	case object.kind == kindPackage:
+		return w.packageRoot(node, object)
+	case object.kind != kindRelease:
+		return w.sourceRoot(node, object)
+	case len(w.lacks[object.Key]) > 0:
+		return w.missingDependency(object.Key), true
+	case t == nil:
+		return f, false
+	case t.phase == waiting && len(w.edges[node]) == 0 && w.partial && slices.Contains(w.missing[object.Key], t.named):
+		return unseenDependency(object.Key, t.named), true
+	default:
+		cause := w.causeOf(node, t)
+		if cause == "" {
+			return f, false
+		}
+		return w.stuckRelease(object.Key, t, cause), true
+	}
+}
+
+// causeOf is empty for a release that merely waits, or is within its time.
+func (w *waits) causeOf(node int, t *trouble) string {
+	key, isWaiting, isAwaited := w.keys[node].Key, len(w.edges[node]) > 0, len(w.waiters[node]) > 0
+	when := func(holds bool, cause string) string { return map[bool]string{true: cause}[holds] }
+	switch t.phase {
+	case deleting:
+		return when(t.cause != "" || w.overdue(t.since, t.limit), causeUninstallStuck)
+	case suspended:
+		return when(isAwaited, causeSuspended)
+	case failed:
+		return when(!w.onlyTimedOutOnChildren(node, t), t.cause)
+	case fetching:
+		return when(!w.waitsOnSupply(node) && (w.sourceIsToBlame(t) || w.overdue(t.since, t.limit)), causeSourceNotReady)
+	case waiting:
+		return when(!isWaiting && w.overdue(w.freedAt(key, t), t.limit), w.causeOfLastingWait(key))
+	case running:
+		if t.row {
+			// A table shows a retry just as it shows an upgrade. With others waiting, that is worth naming.
+			return when(isAwaited && !isWaiting && w.overdue(t.since, t.limit), causeOther)
+		}
+		return when(w.overdue(t.since, t.limit), causeNotReconciled)
+	default:
+		return when(w.overdue(w.unobservedSince(node, t), t.limit), causeNotReconciled)
+	}
+}
+
+func (w *waits) onlyTimedOutOnChildren(node int, t *trouble) bool {
+	ownObject := func(object ref) bool {
+		_, isSupply := w.supplies[object.kind]
+		return object.kind != kindRelease && !isSupply
+	}
+	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return e.renders }) && !slices.ContainsFunc(t.objects, ownObject)
+}
+
+func (w *waits) waitsOnSupply(node int) bool {
+	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return w.keys[e.to].kind != kindRelease })
+}
+
+// sourceIsToBlame is false once the source is there and Ready: the release just has not looked again.
+func (w *waits) sourceIsToBlame(t *trouble) bool {
+	_, exists := w.supplyOf(t.source)
+	return t.cause != "" && !exists
+}
+
+// freedAt is when the last of a release's dependencies became Ready.
+func (w *waits) freedAt(key kube.Key, t *trouble) time.Time {
+	freed := t.since
+	for _, d := range w.releases[key].dependsOn {
+		p, exists := w.progress[d.key]
+		if !exists || p.changed <= 0 {
+			return time.Time{}
+		}
+		freed = later(freed, time.Unix(p.changed, 0))
+	}
+	return freed
+}
+
+func (w *waits) causeOfLastingWait(key kube.Key) string {
+	if slices.ContainsFunc(w.releases[key].dependsOn, func(d dependency) bool { return d.custom }) {
+		return causeOther
+	}
+	return causeNotReconciled
+}
+
+// unobservedSince falls back, where the object does not say when its spec
+// changed, on the first waiter that noticed, and else on the last sign of life of any release.
+func (w *waits) unobservedSince(node int, t *trouble) time.Time {
+	if !t.since.IsZero() {
+		return t.since
+	}
+	since := w.newest
+	for _, waiter := range w.waiters[node] {
+		if other := w.progress[w.keys[waiter].Key].trouble; other != nil && other.named == w.keys[node].Key && !other.since.IsZero() && other.since.Before(since) {
+			since = other.since
+		}
+	}
+	return since
+}
+
+func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) {
+	s, _ := w.supplyOf(object)
+	switch {
+	case len(w.edges[node]) > 0 || (s.suspended && len(w.waiters[node]) == 0):
+		return f, false
+	case s.failing:
+		return w.supplyFinding(object, "", "fails ("+cmp.Or(s.reason, "no reason given")+"), so nothing new reaches the releases that come from it"), true
+	case !s.pending:
+		return w.supplyFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
+	default:
+		overdue := w.overdue(cmp.Or(s.since, w.newest), supplyLimit)
+		return w.supplyFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), overdue
+	}
+}
+
+// packageCauses are by the reason of the Ready condition.
+func packageCauses() map[string][2]string {
+	return map[string][2]string{
+		"PackageSourceNotFound": {"package_source_missing", "has no PackageSource of its name"},
+		"VariantNotFound":       {"variant_missing", "asks for a variant that its PackageSource lacks"},
+		"InvalidConfiguration":  {"invalid_configuration", "has a configuration that the operator refuses"},
+		"DependsOnFailed":       {"invalid_configuration", "has components whose dependsOn cannot be resolved"},
+		"HelmReleaseFailed":     {"release_write_failed", "cannot write its HelmReleases"},
+	}
+}
+
+func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool) {
+	s, _ := w.supplyOf(object)
+	var missing []string
+	for _, needed := range s.needs {
+		if _, exists := w.supplyOf(needed); needed.kind == kindPackage && !exists && w.holds(kindPackage, "") {
+			missing = append(missing, needed.Name)
+		}
+	}
+	// A chart creates its Packages and their sources one by one.
+	parent := w.progress[s.renderedBy].trouble
+	arriving := parent != nil && parent.phase == running && !w.overdue(parent.since, slack)
+	known, isKnown := packageCauses()[s.reason]
+	switch {
+	case len(missing) > 0:
+		return w.supplyFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), !arriving
+	case isKnown:
+		return w.supplyFinding(object, known[0], known[1]), !arriving || s.reason != "PackageSourceNotFound"
+	case len(w.edges[node]) > 0:
+		return f, false
+	case s.pending || s.reason == "DependenciesNotReady":
+		return w.supplyFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), w.overdue(w.lastChangeAround(s), supplyLimit)
+	default:
+		return w.supplyFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
+	}
+}
+
+// lastChangeAround is when a Package, or one that it waited for, last changed its state.
+func (w *waits) lastChangeAround(s supply) time.Time {
+	latest := s.since
+	for _, needed := range s.needs {
+		other, _ := w.supplyOf(needed)
+		latest = later(latest, other.since)
+	}
+	return latest
+}

@@ -1,0 +1,164 @@
+package flux
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"time"
+
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	kindRelease       = "HelmRelease"
+	kindPackage       = "Package"
+	kindPackageSource = "PackageSource"
+	kindStatefulSet   = "StatefulSet"
+
+	// supplyLimit is how long a source or a Package may be on its way.
+	supplyLimit = 10 * time.Minute
+)
+
+// ref names an object of any kind.
+type ref struct {
+	kind string
+	kube.Key
+}
+
+func releaseRef(key kube.Key) ref { return ref{kindRelease, key} }
+
+func (r ref) String() string { return r.kind + " " + r.Key.String() }
+
+func (r ref) compare(other ref) int {
+	return cmp.Or(cmp.Compare(r.kind, other.kind), r.Compare(other.Key))
+}
+
+func (r ref) makesPods() bool {
+	return slices.Contains([]string{"Deployment", kindStatefulSet, "DaemonSet", "Job"}, r.kind)
+}
+
+type sourceRef struct {
+	Kind      string `json:"kind"`
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+}
+
+// from resolves the reference. A generator stands for the PackageSource of its name, which copies its state.
+func (s sourceRef) from(o *kube.Object) ref {
+	if s.Kind == "ArtifactGenerator" {
+		return ref{kindPackageSource, kube.Key{Name: s.Name}}
+	}
+	return ref{s.Kind, kube.Key{Namespace: cmp.Or(s.Namespace, o.Metadata.Namespace), Name: s.Name}}
+}
+
+// supplyKinds are what releases come from: Flux's sources, and Cozystack's two kinds above them.
+func supplyKinds() map[string]kube.Resource {
+	const sources = "source.toolkit.fluxcd.io"
+	return map[string]kube.Resource{
+		"OCIRepository": {Group: sources, Plural: "ocirepositories"}, "GitRepository": {Group: sources, Plural: "gitrepositories"},
+		"HelmRepository": {Group: sources, Plural: "helmrepositories"}, "HelmChart": {Group: sources, Plural: "helmcharts"},
+		"Bucket": {Group: sources, Plural: "buckets"}, "ExternalArtifact": {Group: sources, Plural: "externalartifacts"},
+		kindPackageSource: {Group: "cozystack.io", Plural: "packagesources"}, kindPackage: {Group: "cozystack.io", Plural: "packages"},
+	}
+}
+
+// supply is a source or a Package. With neither failing nor pending, it is Ready.
+type supply struct {
+	failing, pending, suspended bool
+	// reason is that of its condition: one word that a controller chose.
+	reason, message string
+	since           time.Time
+	// needs are the source that it is made from, and the Packages that it waits for.
+	needs      []ref
+	renderedBy kube.Key
+	// installs are the releases that a PackageSource describes.
+	installs []kube.Key
+}
+
+type supplySpec struct {
+	Suspend   bool      `json:"suspend"`
+	Type      string    `json:"type"`
+	SourceRef sourceRef `json:"sourceRef"`
+	Variants  []struct {
+		Components []struct {
+			Name    string `json:"name"`
+			Install struct {
+				Namespace   string `json:"namespace"`
+				ReleaseName string `json:"releaseName"`
+			} `json:"install"`
+		} `json:"components"`
+	} `json:"variants"`
+}
+
+type supplyStatus struct {
+	progressStatus
+	Dependencies map[string]struct {
+		Ready bool `json:"ready"`
+	} `json:"dependencies"`
+}
+
+var reasonPattern = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
+
+func trimSupply(kind string, keepMessages bool) func(*kube.Object) (supply, bool) {
+	return func(o *kube.Object) (supply, bool) {
+		spec, _ := kube.Decode[supplySpec](o.Spec)
+		status, _ := kube.Decode[supplyStatus](o.Status)
+		s := supply{suspended: spec.Suspend, renderedBy: helm.RenderedBy(o), needs: needsOf(kind, o, spec, status), installs: spec.installs()}
+		ready := status.Conditions.Get("Ready")
+		telling, failing := failureOf(status.Conditions)
+		isStatic := kind == "HelmRepository" && spec.Type == "oci" // which no controller looks at
+		s.since = later(o.Created(), kube.Time(ready.Changed))
+		if isStatic || (ready.Status == "True" && !failing && !status.behind(o)) {
+			return s, true
+		}
+		s.failing, s.pending, s.reason = failing, !failing, reasonPattern.FindString(telling.Reason)
+		if ready.Status == "True" {
+			s.since = specChanged(o)
+		}
+		if keepMessages {
+			s.message = telling.Message
+		}
+		return s, !o.Deleting()
+	}
+}
+
+// failureOf prefers the conditions that stay while a retry resets Ready.
+func failureOf(conditions helm.Conditions) (telling helm.Condition, failing bool) {
+	for _, lasting := range []string{"FetchFailed", "Stalled", "BuildFailed", "StorageOperationFailed"} {
+		if c := conditions.Get(lasting); c.Status == "True" {
+			return c, true
+		}
+	}
+	ready := conditions.Get("Ready")
+	return ready, ready.Status == "False" && ready.Reason != "Progressing"
+}
+
+func needsOf(kind string, o *kube.Object, spec supplySpec, status supplyStatus) (needs []ref) {
+	if spec.SourceRef.Name != "" {
+		needs = append(needs, spec.SourceRef.from(o))
+	}
+	if kind == kindPackage {
+		needs = append(needs, ref{kindPackageSource, o.Key()})
+	}
+	for _, name := range slices.Sorted(maps.Keys(status.Dependencies)) {
+		if !status.Dependencies[name].Ready {
+			needs = append(needs, ref{kindPackage, kube.Key{Name: name}})
+		}
+	}
+	return needs
+}
+
+func (s supplySpec) installs() (releases []kube.Key) {
+	for _, variant := range s.Variants {
+		for _, c := range variant.Components {
+			if key := (kube.Key{Namespace: c.Install.Namespace, Name: cmp.Or(c.Install.ReleaseName, c.Name)}); key.Namespace != "" {
+				releases = append(releases, key)
+			}
+		}
+	}
+	return releases
+}
+
+func (s supply) troubled() bool { return s.failing || s.pending }

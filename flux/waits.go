@@ -1,0 +1,227 @@
+package flux
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+// waits is the graph of all that is not simply Ready, with an edge from each
+// such object to each other that it is waiting for now.
+type waits struct {
+	snapshot
+	graph
+	waiters  [][]int
+	notReady int
+	// newest is the last time that any release's Ready changed.
+	newest time.Time
+	// lacks lists, for a release, the dependencies that certainly do not exist.
+	lacks map[kube.Key][]kube.Key
+	// expires is the earliest deadline that has been asked about, and has not passed.
+	expires time.Time
+
+	// visited marks the nodes that a walk has reached with its number, so that no walk has to clear it.
+	visited []int
+	walks   int
+}
+
+func newWaits(s snapshot) *waits {
+	w := &waits{snapshot: s, lacks: map[kube.Key][]kube.Key{}}
+	w.graph = newGraph(w.troubled())
+	writers := w.blockedWriters()
+	for _, node := range w.keys {
+		if node.kind == kindRelease {
+			w.linkRelease(node, writers)
+		} else {
+			w.linkSupply(node)
+		}
+	}
+	w.waiters, w.visited = w.reversed(), make([]int, len(w.keys))
+	return w
+}
+
+func (w *waits) troubled() (nodes []ref) {
+	var newest int64
+	for key, p := range w.progress {
+		if newest = max(newest, p.changed); p.trouble == nil {
+			continue
+		}
+		if nodes = append(nodes, releaseRef(key)); !p.trouble.ready {
+			w.notReady++
+		}
+		if p.trouble.phase == fetching && p.trouble.fileLost {
+			if _, exists := w.supplyOf(p.trouble.source); exists {
+				nodes = append(nodes, p.trouble.source)
+			}
+		}
+	}
+	if newest > 0 {
+		w.newest = time.Unix(newest, 0)
+	}
+	for key := range w.missing {
+		nodes = append(nodes, releaseRef(key))
+	}
+	for kind, all := range w.supplies {
+		for key, s := range all {
+			if s.troubled() {
+				nodes = append(nodes, ref{kind, key})
+			}
+		}
+	}
+	return nodes
+}
+
+// blockedWriters gives, for a release that does not exist, the Package that is yet to write it.
+func (w *waits) blockedWriters() map[kube.Key]ref {
+	writers := map[kube.Key]ref{}
+	for _, node := range w.keys {
+		if node.kind == kindPackage {
+			for _, release := range w.supplies[kindPackageSource][node.Key].installs {
+				writers[release] = node
+			}
+		}
+	}
+	return writers
+}
+
+func (w *waits) linkRelease(node ref, writers map[kube.Key]ref) {
+	r, t := w.releases[node.Key], w.progress[node.Key].trouble
+	for _, missing := range w.missing[node.Key] {
+		if writer, toCome := writers[missing]; toCome && t != nil && !t.ready {
+			w.link(node, writer, false)
+		} else if !toCome && w.certainlyLacks(node.Key, missing) {
+			w.lacks[node.Key] = append(w.lacks[node.Key], missing)
+		}
+	}
+	if t.blocks() {
+		w.linkParent(r.renderedBy, node)
+	}
+	if t == nil || t.ready || t.phase == deleting {
+		return
+	}
+	for _, d := range r.dependsOn {
+		// What a readyExpr wants is not known here, so it counts only where Flux blames it.
+		if (d.custom && d.key == t.named) || (!d.custom && w.progress[d.key].trouble.blocks()) {
+			w.link(node, releaseRef(d.key), false)
+		}
+	}
+	w.linkBlamed(node, r, t)
+}
+
+// linkBlamed follows what Flux's message names.
+func (w *waits) linkBlamed(node ref, r helmRelease, t *trouble) {
+	switch {
+	case t.phase == fetching:
+		w.link(node, t.source, false)
+		if _, exists := w.supplyOf(t.source); !exists && r.owner.kind == kindPackage {
+			w.link(node, ref{kindPackageSource, kube.Key{Name: r.owner.name}}, false)
+		}
+	case t.phase == failed && t.cause == causeWorkloadNotReady:
+		for _, object := range t.objects {
+			if object.kind != kindRelease || w.progress[object.Key].trouble.blocks() {
+				w.link(node, object, true)
+			}
+		}
+	}
+}
+
+// linkParent applies only while the parent is in, or has timed out of, the wait for its objects.
+func (w *waits) linkParent(parent kube.Key, child ref) {
+	t := w.progress[parent].trouble
+	if t == nil || t.ready || !w.waitsForChildren(parent) {
+		return
+	}
+	if t.phase == running || t.phase == unobserved || (t.phase == failed && t.cause == causeWorkloadNotReady) {
+		w.link(releaseRef(parent), child, true)
+	}
+}
+
+func (w *waits) linkSupply(node ref) {
+	s, _ := w.supplyOf(node)
+	for _, needed := range s.needs {
+		w.link(node, needed, false)
+	}
+	w.linkParent(s.renderedBy, node)
+}
+
+// certainlyLacks takes Flux's word over that of files, which are a part of the truth.
+func (w *waits) certainlyLacks(release, dependency kube.Key) bool {
+	if !w.partial {
+		return true
+	}
+	if t := w.progress[release].trouble; t != nil && t.named == dependency {
+		return t.namedMissing
+	}
+	others := w.inNamespace[dependency.Namespace]
+	if release.Namespace == dependency.Namespace {
+		others--
+	}
+	return others > 0 && w.holds(kindRelease, dependency.Namespace)
+}
+
+// overdue is false for a start that is not known.
+func (w *waits) overdue(since time.Time, limit time.Duration) bool {
+	deadline := since.Add(limit)
+	if since.IsZero() || w.now.After(deadline) {
+		return !since.IsZero()
+	}
+	if w.expires.IsZero() || deadline.Before(w.expires) {
+		w.expires = deadline
+	}
+	return false
+}
+
+// crowd is a number of releases, and the first few of their names.
+type crowd struct {
+	count int
+	names []string
+}
+
+func (c *crowd) add(key kube.Key) {
+	const shown = 4
+	if c.count++; len(c.names) < shown {
+		c.names = append(c.names, check.Label(key.String()))
+	}
+}
+
+func (c crowd) String() string {
+	if rest := c.count - len(c.names); rest > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(c.names, ", "), rest)
+	}
+	return strings.Join(c.names, ", ")
+}
+
+// waitersOf walks all that waits on a node, in time linear in what it reaches.
+// Only releases that are not Ready have edges, so all releases that it meets count.
+func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind crowd) {
+	w.walks++
+	w.visited[root] = w.walks
+	for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
+		for _, waiter := range w.waiters[queue[0]] {
+			if w.visited[waiter] == w.walks {
+				continue
+			}
+			w.visited[waiter], queue = w.walks, append(queue, waiter)
+			visit(waiter)
+			if object := w.keys[waiter]; object.kind == kindRelease && (queue[0] == root || w.keys[queue[0]].kind != kindRelease) {
+				direct.add(object.Key)
+			} else if object.kind == kindRelease {
+				behind.add(object.Key)
+			}
+		}
+	}
+	return direct, behind
+}
+
+func chainOf(direct, behind crowd) (lines []string) {
+	if direct.count > 0 {
+		lines = append(lines, fmt.Sprintf("It blocks %s. Waiting on it directly: %s.", check.Count(direct.count+behind.count, "release"), direct))
+	}
+	if behind.count > 0 {
+		lines = append(lines, fmt.Sprintf("Waiting behind those: %s.", behind))
+	}
+	return lines
+}

@@ -1,0 +1,156 @@
+package files
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+// Rows go by their words and not by their columns, which do not survive a chat.
+var (
+	headerPattern = regexp.MustCompile(`^(NAMESPACE )?NAME( [A-Z][A-Z()-]*)+$`)
+	// A row may begin with a namespace, and its name with the resource.
+	rowStart       = `^(?:([a-z0-9][a-z0-9-]*) )?(?:[a-z.]+/)?([a-z0-9][a-z0-9.-]*) `
+	releasePattern = regexp.MustCompile(rowStart + `((?:\d+[ydhms])+|<invalid>|<unknown>)(?: (True|False|Unknown)(?: (.*))?)?$`)
+	podPattern     = regexp.MustCompile(rowStart + `(\d+)/(\d+) (?:Init:)?(\S+)`)
+	packagePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*)(?: [a-z0-9][\w,.-]*)?(?: (True|False|Unknown)(?: (.*))?)?$`)
+
+	// Other kinds of Flux have the same columns, so a table is told by helm-controller's words.
+	helmWords      = regexp.MustCompile(`^(Helm |Running '|dependency '|unable to get '|could not |Could not |Source not ready|Fulfilling |[Rr]elease reconciliation|\w+ retries exhausted|\w+ '\S+' is not ready)`)
+	foreignWords   = regexp.MustCompile(`^(Applied revision|Artifact is ready|stored artifact)`)
+	mentionPattern = regexp.MustCompile(`(?:release |')([a-z0-9-]+)/([a-z0-9-]+)`)
+	agePattern     = regexp.MustCompile(`(\d+)([ydhms])`)
+)
+
+// unknownNamespace stands in where a table has no such column, and no message tells.
+const unknownNamespace = "unknown"
+
+// addTables reads kubectl's tables of HelmReleases, Packages, PackageSources and pods, and returns the number of rows.
+func (c *Cluster) addTables(content string, covers bool) (rows int) {
+	header, lines := "", []string(nil)
+	for line := range strings.Lines(content) {
+		line = strings.Join(strings.Fields(strings.Trim(line, "> `\n")), " ")
+		if headerPattern.MatchString(line) {
+			rows += c.addTable(header, lines, covers)
+			header, lines = strings.TrimPrefix(line, "NAMESPACE "), nil
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return rows + c.addTable(header, lines, covers)
+}
+
+func (c *Cluster) addTable(header string, lines []string, covers bool) int {
+	switch {
+	case strings.HasPrefix(header, "NAME READY STATUS RESTARTS"):
+		c.addPods(matching(podPattern, lines))
+	case header == "NAME VARIANT READY STATUS":
+		return c.addPackages("packages", matching(packagePattern, lines), covers)
+	case header == "NAME VARIANTS READY STATUS":
+		return c.addPackages("packagesources", matching(packagePattern, lines), covers)
+	}
+	// After any header may come rows whose own header a grep has taken.
+	return c.addReleases(matching(releasePattern, lines), header == "NAME AGE READY STATUS", covers)
+}
+
+func matching(pattern *regexp.Regexp, lines []string) (rows [][]string) {
+	for _, line := range lines {
+		if groups := pattern.FindStringSubmatch(line); groups != nil {
+			rows = append(rows, groups[1:])
+		}
+	}
+	return rows
+}
+
+func row(namespace, name string, status any) saved {
+	o := &kube.Object{Row: true}
+	o.Metadata.Namespace, o.Metadata.Name = namespace, name
+	o.Status, _ = json.Marshal(status) // of strings
+	return saved{Object: o}
+}
+
+func readyStatus(ready, message string) map[string]helm.Conditions {
+	return map[string]helm.Conditions{"conditions": {{Type: "Ready", Status: ready, Message: message}}}
+}
+
+// addReleases takes rows of namespace, name, age, READY and STATUS.
+func (c *Cluster) addReleases(rows [][]string, underHeader, covers bool) (added int) {
+	says := func(words *regexp.Regexp) func([]string) bool {
+		return func(r []string) bool { return words.MatchString(r[4]) }
+	}
+	first := slices.IndexFunc(rows, says(helmWords))
+	if slices.ContainsFunc(rows, says(foreignWords)) || (first < 0 && !underHeader) {
+		return 0
+	}
+	implied := impliedNamespace(rows)
+	// A table from which grep has taken the Ready rows lists no namespace whole.
+	covers = covers && slices.ContainsFunc(rows, func(r []string) bool { return r[3] == "True" })
+	for _, r := range rows {
+		// With no state, only its shape tells a row from a line of prose.
+		if r[3] == "" && (r[0] == "") != (rows[max(first, 0)][0] == "") {
+			continue
+		}
+		o := row(cmp.Or(r[0], implied), r[1], readyStatus(r[3], r[4]))
+		o.age = new(ageOf(r[2]))
+		c.add(kind{helm.HelmReleases().Group, helm.HelmReleases().Plural}, o, covers)
+		added++
+	}
+	return added
+}
+
+// impliedNamespace is the one in which some message mentions one of the rows.
+func impliedNamespace(rows [][]string) string {
+	names := map[string]bool{}
+	for _, r := range rows {
+		names[r[1]] = true
+	}
+	for _, r := range rows {
+		if groups := mentionPattern.FindStringSubmatch(r[4]); groups != nil && names[groups[2]] {
+			return groups[1]
+		}
+	}
+	return unknownNamespace
+}
+
+func ageOf(text string) (age time.Duration) {
+	units := map[string]time.Duration{"y": 365 * 24 * time.Hour, "d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	for _, part := range agePattern.FindAllStringSubmatch(text, 2) {
+		count, _ := strconv.Atoi(part[1])
+		age += min(time.Duration(count), 50*units["y"]/units[part[2]]) * units[part[2]]
+	}
+	return age
+}
+
+// addPackages takes rows of name, READY and STATUS. With no state, a row cannot be told from a word of prose.
+func (c *Cluster) addPackages(plural string, rows [][]string, covers bool) (added int) {
+	for _, r := range rows {
+		if r[1] != "" {
+			c.add(kind{"cozystack.io", plural}, row("", r[0], readyStatus(r[1], r[2])), covers)
+			added++
+		}
+	}
+	return added
+}
+
+// addPods takes rows of namespace, name, ready containers, containers and STATUS. Only those in trouble matter.
+func (c *Cluster) addPods(rows [][]string) {
+	for _, r := range rows {
+		if r[2] == r[3] || r[4] == "Completed" || r[4] == "Terminating" {
+			continue
+		}
+		status := corev1.PodStatus{Phase: corev1.PodPhase(r[4])}
+		if r[4] != "Running" && r[4] != "Pending" {
+			status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: r[4]}}}}
+		}
+		c.add(kind{"", "pods"}, row(r[0], r[1], status), false)
+	}
+}

@@ -1,0 +1,44 @@
+package migration
+
+import (
+	"fmt"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
+)
+
+// judgeBlindSpots makes a finding of each thing that keeps pools or databases from being judged.
+func (v *Verdict) judgeBlindSpots(s *snapshot) {
+	stamp := kube.Key{Namespace: helm.SystemNamespace, Name: helm.StampName}
+	needed := len(s.deployments)+len(s.databases) > 0 || s.hook != nil
+	look := check.Kubectl(stamp.Namespace, "get", "configmap", stamp.Name, "--ignore-not-found", "-o", "yaml")
+	const consequence = "so pools and databases that an upgrade would delete cannot be told from safe ones."
+	switch {
+	case s.stamp != nil && !s.stamp.readable:
+		v.Findings = append(v.Findings, check.NotJudged("migration", stamp.String(), reasonUnreadableStamp,
+			"The migration stamp is not a number, "+consequence, check.Advice("Its key version must be a plain number, such as 57:"), look))
+	case s.stamp == nil && needed && !s.stampUnseen:
+		v.Findings = append(v.Findings, check.NotJudged("migration", stamp.String(), "missing",
+			"The migration stamp is gone, "+consequence, check.Advice("WARNING: restore it from a backup before any upgrade. A guess can skip migrations for good."), look))
+	}
+	for _, g := range v.NodeGroups {
+		switch {
+		case g.State != stateUnknown:
+		case g.Reason == reasonNoStamp && s.stampUnseen:
+			v.NotJudged++
+		case g.Name == "" || g.Cluster == "": // the entry of the release that is to blame
+			v.Findings = append(v.Findings, unusableRelease(s, g))
+		}
+	}
+}
+
+func unusableRelease(s *snapshot, g NodeGroup) check.Finding {
+	release := kube.Key{Namespace: g.Namespace, Name: g.Name}
+	if g.Name == "" {
+		release = s.parentOf(g.Namespace, g.Cluster)
+	}
+	return check.NotJudged("migration", release.String(), g.Reason,
+		fmt.Sprintf("The values of HelmRelease %s are malformed or past a limit, so its pools are not judged.", release),
+		check.Advice("Correct its spec.values:"), check.Kubectl(release.Namespace, "get", "helmrelease", release.Name))
+}

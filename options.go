@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+// complete derives what follows from the flags, and checks them against each other.
+func (o *options) complete() error {
+	c := &o.collectors
+	o.once = o.once || o.waits || o.readsFiles() || len(c.WithoutNodes) > 0
+	c.OVN.Patient, o.web.OVNNamespace, c.Policy.FailOn = o.once && !o.waits, c.OVN.Namespace, check.Severity(o.failOn)
+	for name, s := range o.switches {
+		if s.on || (!s.given && !o.disableDefaults) {
+			c.Enabled = append(c.Enabled, name)
+		}
+		if s.on {
+			c.Named = append(c.Named, name)
+		}
+	}
+	for _, flag := range []string{"--kubeconfig=" + o.kubeconfig, "--context=" + o.context} {
+		if !strings.HasSuffix(flag, "=") {
+			c.KubectlFlags = append(c.KubectlFlags, flag)
+		}
+	}
+	if err := cmp.Or(o.checkValues(), o.checkModes(), o.web.Validate()); err != nil {
+		return err
+	}
+	if o.waits {
+		c.OVNInterval = min(c.OVNInterval, gateInterval)
+	}
+	return o.readAccepted()
+}
+
+func (o *options) readsFiles() bool { return len(o.files)+len(o.statusFiles) > 0 }
+
+func (o *options) checkValues() (err error) {
+	c := &o.collectors
+	o.asOf = kube.Time(o.asOfText)
+	switch c.OVN.Selector, err = labels.Parse(o.selector); {
+	case err != nil || c.OVN.Selector.Empty():
+		return fmt.Errorf("--ovn.selector must be a label selector such as app=ovn-central, not %q", o.selector)
+	case len(validation.IsDNS1123Label(c.OVN.Namespace)) > 0:
+		return fmt.Errorf("--ovn.namespace must be the name of a namespace, not %q", c.OVN.Namespace)
+	case c.OVNInterval <= 0 || c.OVNInterval > maxDuration:
+		return errors.New("--ovn.interval must be positive and at most 24h")
+	case c.OVN.Timeout <= 0 || c.OVN.Timeout > maxOVNTimeout:
+		return fmt.Errorf("--ovn.timeout must be positive and at most %s", maxOVNTimeout)
+	case c.NodeGroupsVersion <= 0:
+		return errors.New("--migration.nodegroups-version must be positive")
+	case o.waits && (o.gate.Wait <= 0 || o.gate.Wait > maxDuration):
+		return errors.New("--wait must be positive and at most 24h")
+	case o.asOfText != "" && o.asOf.IsZero():
+		return fmt.Errorf("--as-of must be a time such as 2026-09-14T09:50:00Z, not %q", o.asOfText)
+	default:
+		return nil
+	}
+}
+
+func (o *options) checkModes() error {
+	c := &o.collectors
+	for _, rule := range []struct {
+		broken  bool
+		message string
+	}{
+		{len(c.Enabled) == 0 && len(o.statusFiles) == 0, "no collector is enabled"},
+		{o.output != "text" && !o.once, "--output needs --once"},
+		{c.Messages && !o.once, "--messages needs --once: the daemon never shows text that can quote values"},
+		{o.asOfText != "" && (!o.once || o.waits), "--as-of needs --once or files, and cannot go with --wait"},
+		{o.gate.Version != "" && !o.waits, "--expect-version needs --wait"},
+		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"), "--expect-version needs the platform collector"},
+		{o.waits && o.readsFiles(), "--wait needs a cluster: files do not change"},
+		{len(c.WithoutNodes) > 0 && o.readsFiles(), "--ovn.without-node needs a cluster: files do not say where members run"},
+		{len(c.WithoutNodes) > 0 && !slices.Contains(c.Enabled, "ovn"), "--ovn.without-node needs the ovn collector"},
+	} {
+		if rule.broken {
+			return errors.New(rule.message)
+		}
+	}
+	return nil
+}
+
+func (o *options) readAccepted() error {
+	if o.acceptFile == "" {
+		return nil
+	}
+	file, err := os.Open(o.acceptFile)
+	if err != nil {
+		return fmt.Errorf("--accept: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	if o.collectors.Policy.Accept, err = check.ReadAcceptances(file); err != nil {
+		return fmt.Errorf("--accept: %s: %w", o.acceptFile, err)
+	}
+	return nil
+}
