@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -58,6 +59,21 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 	slices.Sort(want)
 	if slices.Sort(named); !slices.Equal(named, slices.Sorted(slices.Values(wantAlerts))) || !slices.Equal(written, want) {
 		t.Errorf("checks   %v\nalerts   %v\nrunbooks %v", want, named, written)
+	}
+}
+
+// A runbook must work when it is the only page open, so several define the same shell functions.
+func TestRunbooksAgreeOnTheirFunctions(t *testing.T) {
+	first, definition := map[string]string{}, regexp.MustCompile(`(?ms)^(\w+)\(\) \{( [^\n]*|\n.*?^\})$`)
+	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
+		for _, function := range definition.FindAllStringSubmatch(lab.ReadFile(t, path), -1) {
+			if first[function[1]] = cmp.Or(first[function[1]], function[2]); first[function[1]] != function[2] {
+				t.Errorf("%s has a %s of its own", path, function[1])
+			}
+		}
+	}
+	if first["majority_without"] == "" {
+		t.Error("found no functions")
 	}
 }
 

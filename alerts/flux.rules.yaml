@@ -70,6 +70,69 @@ spec:
             description: "{{ $labels.release_namespace }}/{{ $labels.release }} fails with the cause {{ $labels.cause }}."
             runbook_url: RUNBOOK_BASE_URL/HelmReleaseNeedsAction.md
 
+        - alert: HelmReleaseStuck
+          expr: |
+            max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_stuck) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_stuck[3m])) == 1
+              unless ignoring (release_namespace, release, cause, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="HelmReleaseStuck", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseStuck"} < 900
+              )
+            )
+          for: 15m
+          labels:
+            severity: warning
+            service: cozystack-exporter
+            exported_instance: "{{ $labels.release_namespace }}/{{ $labels.release }}"
+          annotations:
+            summary: A HelmRelease is stuck, and holds up all that waits on it.
+            description: "{{ $labels.release_namespace }}/{{ $labels.release }} is stuck with the cause {{ $labels.cause }}."
+            runbook_url: RUNBOOK_BASE_URL/HelmReleaseStuck.md
+
+        - alert: SourceNotReady
+          expr: |
+            max without (instance, pod, node, pod_template_hash) (cozystack_source_not_ready) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_source_not_ready[3m])) == 1
+              unless ignoring (kind, source_namespace, source, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="SourceNotReady", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SourceNotReady"} < 900
+              )
+            )
+          for: 15m
+          labels:
+            severity: warning
+            service: cozystack-exporter
+            exported_instance: "{{ $labels.kind }}/{{ $labels.source_namespace }}/{{ $labels.source }}"
+          annotations:
+            summary: A source of charts fails.
+            description: "The {{ $labels.kind }} {{ $labels.source }} is not Ready, so nothing new reaches the releases that come from it."
+            runbook_url: RUNBOOK_BASE_URL/SourceNotReady.md
+
+        - alert: PackageBlocked
+          expr: |
+            max without (instance, pod, node, pod_template_hash) (cozystack_package_blocked) == 1
+            or (
+              max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_package_blocked[3m])) == 1
+              unless ignoring (package, cause, collector)
+              max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+                ALERTS{alertname="PackageBlocked", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="PackageBlocked"} < 900
+              )
+            )
+          for: 15m
+          labels:
+            severity: warning
+            service: cozystack-exporter
+            exported_instance: "{{ $labels.package }}"
+          annotations:
+            summary: A Package writes none of its releases.
+            description: "The Package {{ $labels.package }} is blocked with the cause {{ $labels.cause }}."
+            runbook_url: RUNBOOK_BASE_URL/PackageBlocked.md
+
         - alert: UpgradeHazard
           expr: |
             max without (instance, pod, node, pod_template_hash) (cozystack_upgrade_hazard) == 1

@@ -109,7 +109,7 @@ spec:
             exported_instance: "{{ $labels.db }}/{{ $labels.member }}"
           annotations:
             summary: An OVN member is down.
-            description: "{{ $labels.member }} has no running pod, or its {{ $labels.db }} database does not answer."
+            description: "{{ $labels.member }} has no running pod, or its {{ $labels.db }} database does not answer.{{ with printf \"cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}\" $labels.db $labels.member | query }} Its node is {{ . | first | label \"node\" }}.{{ end }}"
             runbook_url: RUNBOOK_BASE_URL/OVNMemberDown.md
 
         - alert: OVNMemberUnreachable

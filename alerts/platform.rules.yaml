@@ -81,7 +81,7 @@ spec:
                 ALERTS{alertname="ComponentVersionSkew", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="ComponentVersionSkew"} < 3600
               )
             )
-          for: 1h
+          for: 60m
           labels:
             severity: informational
             service: cozystack-exporter

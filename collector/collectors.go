@@ -80,6 +80,7 @@ type outcome struct {
 func definitions() []definition {
 	return []definition{
 		{"ovn", declareOVN},
+		{"network", declareNetwork},
 		{"tenants", declareTenants},
 		{"migration", declareMigration},
 		{"flux", declareFlux},

@@ -1,6 +1,12 @@
 package main
 
-import "github.com/grafana/grafana-foundation-sdk/go/dashboard"
+import (
+	"strings"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"cozystack-exporter/internal/check"
+)
 
 func ovnDashboard() *builder {
 	const member = "{{db}} {{member}}"
@@ -20,7 +26,14 @@ func ovnDashboard() *builder {
 			"sum by (db) (max by (db, member) (clamp_max("+memberFaults+", 1)))", "{{db}}", doubt)).
 		WithPanel(count("Stale servers", "Voters that belong to no member.",
 			"sum by (db) (max by (db, server_id) (cozystack_ovn_server_stale))", "{{db}}", doubt)).
-		WithPanel(collectorsStat("ovn")).
+		WithPanel(collectorsStat("ovn|network")).
+		WithRow(dashboard.NewRowBuilder("The network beyond Raft")).
+		WithPanel(list("Network findings", "What keeps new pods from getting a network, by check.",
+			`max by (check, severity) (cozystack_exporter_findings{check=~"`+checksOf("network")+`"}) > 0`).Span(8)).
+		WithPanel(graph("Active ovn-northd", "Exactly one should be. A gap means that it could not be told.", "max(cozystack_ovn_northd_active)", "active").Span(8).Height(7)).
+		WithPanel(graph("Subnets in use", "The share of each subnet's addresses that is given out.",
+			"max by (subnet, family) (cozystack_subnet_addresses_used / (cozystack_subnet_addresses_used + cozystack_subnet_addresses_free))",
+			"{{subnet}} {{family}}").Unit("percentunit").Span(8).Height(7)).
 		WithRow(dashboard.NewRowBuilder("Leadership")).
 		WithPanel(timeline("Leadership over time", "Who led each database, and who gave no answer.",
 			"max by (db, member) (cozystack_ovn_member_is_leader or cozystack_ovn_member_up - 1)", member,
@@ -49,4 +62,15 @@ func whoListsWhom(db string) *dashboard.PanelBuilder {
 		}}).
 		NoValue("NOT LISTED").Thresholds(colours()).Mappings(words(map[string]word{"1": {"listed", good}, "2": {"STALE", bad}})).
 		Custom(options{"cellOptions": options{"type": "color-text"}})
+}
+
+// checksOf is a pattern for the checks of a collector.
+func checksOf(collector string) string {
+	var names []string
+	for _, d := range check.Catalogue() {
+		if d.Collector == collector && d.HasFindings() {
+			names = append(names, string(d.Name))
+		}
+	}
+	return strings.Join(names, "|")
 }

@@ -25,13 +25,17 @@ func datasource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 }
 
+// newDashboard shows one cluster at a time; with no such label, the empty choice matches everything.
 func newDashboard(uid, title, description string) *builder {
+	return dashboardOf(uid, title, description, labelVariable("cluster", ""))
+}
+
+func dashboardOf(uid, title, description string, cluster *dashboard.QueryVariableBuilder) *builder {
 	//nolint:staticcheck // see builder
 	return dashboard.NewDashboardBuilder(title).Uid(uid).Description(description).Tags([]string{"cozystack"}).
 		Readonly().Refresh("30s").Time("now-6h", "now").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
-		// One cluster at a time; with no such label, the empty choice matches everything.
-		WithVariable(labelVariable("cluster", "")).
+		WithVariable(cluster).
 		WithVariable(labelVariable("job", `cluster=~"$cluster"`).Multi(true).IncludeAll(true).AllValue(".+")).
 		WithVariable(labelVariable("instance", `cluster=~"$cluster", job=~"$job"`).Multi(true).IncludeAll(true).AllValue(".+"))
 }
@@ -112,7 +116,11 @@ func timeline(title, description, expression, legend string, byValue map[string]
 }
 
 func instantTable(title, description, expression string) *dashboard.PanelBuilder {
-	return panel("table", title, description, 12, 7).WithTarget(query(expression).Instant().Format(prometheus.PromQueryFormatTable))
+	return panel("table", title, description, 12, 7).WithTarget(instantQuery(expression))
+}
+
+func instantQuery(expression string) *prometheus.DataqueryBuilder {
+	return query(expression).Instant().Format(prometheus.PromQueryFormatTable)
 }
 
 // list is a table of the labels of whatever the expression finds.

@@ -25,7 +25,7 @@ func upgradesDashboard() *builder {
 	const pool = "release_namespace, kubernetes_cluster, node_group"
 	blockedPools := "max by (" + pool + `, state, reason) (cozystack_nodegroup_state{state!~"adopted|pending|provisioning|absent|deleting"})`
 	stuckReleases := problems("release_namespace, release, cause", "deadlock", "cozystack_helmrelease_deadlock",
-		"dependency missing", "cozystack_helmrelease_dependency_missing", "needs action", "cozystack_helmrelease_needs_action")
+		"dependency missing", "cozystack_helmrelease_dependency_missing", "needs action", "cozystack_helmrelease_needs_action", "stuck", "cozystack_helmrelease_stuck")
 	dataAtRisk := problems(pool, "workers at risk", "cozystack_nodegroup_at_risk", "SeaweedFS database at risk", "cozystack_seaweedfs_database_at_risk")
 
 	return newDashboard("cozystack-upgrades", "Cozystack / Tenants and upgrades", "Tenant drift, the adoption of nodeGroups, and what blocks an upgrade.").
@@ -33,7 +33,7 @@ func upgradesDashboard() *builder {
 			zeroIfSeeing("sum("+dataAtRisk+")", "migration"), "", bad)).
 		WithPanel(count("Pools that need you", "Pools that the migration will skip or has left behind, or that cannot be judged.",
 			zeroIfSeeing("count("+blockedPools+")", "migration"), "", doubt)).
-		WithPanel(count("Stuck releases", "Failures of HelmReleases that no retry will heal.", zeroIfSeeing("count("+stuckReleases+")", "flux"), "", doubt)).
+		WithPanel(count("Stuck releases", "HelmReleases that are the root of their trouble. Those that merely wait are not counted.", zeroIfSeeing("count("+stuckReleases+")", "flux"), "", doubt)).
 		WithPanel(count("Drifted tenants", "Tenants that run on, or hand down, old configuration.",
 			zeroIfSeeing(`count(max by (tenant_namespace) (cozystack_tenant_hash_state{state=~"drifted|source_missing"}))`, "tenants"), "", doubt)).
 		WithPanel(count("Migrations to go", "How far the stamp is from the target of the hook Job.",
@@ -42,6 +42,13 @@ func upgradesDashboard() *builder {
 		WithRow(dashboard.NewRowBuilder("What blocks the upgrade")).
 		WithPanel(list("Pools that need you", "The state of each, and why.", blockedPools)).
 		WithPanel(list("Stuck releases", "Deadlocks, missing dependencies and failures by cause.", stuckReleases)).
+		WithPanel(instantTable("Releases blocked, by root", "Mend the root with the highest number first.", "max by (release_namespace, release) (cozystack_helmrelease_blocking)")).
+		WithPanel(list("Sources and Packages", "Sources that fail, and Packages that write no releases.",
+			problems("kind, source_namespace, source, package, cause", "source not ready", "cozystack_source_not_ready", "Package blocked", "cozystack_package_blocked"))).
+		WithPanel(graph("Releases not Ready", "Those in progress come and go; the rest are stuck, or wait on a root.",
+			"max(cozystack_helmreleases - cozystack_helmreleases_ready)", "not Ready").
+			WithTarget(query("max(cozystack_helmreleases_in_progress)").RefId("B").LegendFormat("in progress").Range()).Height(7)).
+		WithPanel(list("Not judged", "What is malformed, past a limit or gone. A fault there would go unseen.", "max by (collector, subject, reason) (cozystack_object_not_judged)")).
 		WithPanel(list("Upgrade hazards", "What works today and fails later.", "max by (hazard, release_namespace, release) (cozystack_upgrade_hazard)")).
 		WithPanel(list("Pools and databases", "What is at risk, ahead of its control plane, or without a pool for ingress.",
 			"("+dataAtRisk+" or "+problems(pool, "version ahead", "cozystack_nodegroup_version_ahead",

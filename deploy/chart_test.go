@@ -2,7 +2,10 @@
 package deploy
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -62,17 +65,18 @@ func TestValueSets(t *testing.T) {
 		"plain Kube-OVN before 1.30": {
 			args: []string{"--kube-version=1.29.0", "--set=ovn.namespace=kube-system,prometheusRule.enabled=true,prometheusRule.plungerCompatibility=true",
 				"--set=collectors.tenants=false,collectors.migration=false,collectors.flux=false,collectors.platform=false,runbookBaseURL=https://example.org/r/"},
-			kinds: "Deployment PrometheusRule Role RoleBinding Service ServiceAccount",
-			has:   []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md", "ovn_cluster_quorum"},
-			lacks: []string{"secrets", "TenantHashDrift"},
+			kinds: "ClusterRole ClusterRoleBinding Deployment PrometheusRule Role RoleBinding Service ServiceAccount",
+			has:   []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md", "ovn_cluster_quorum", "OVNNorthdDown"},
+			lacks: []string{"secrets", "helmreleases", "TenantHashDrift"},
 		},
 		"every other knob, without ovn": {
 			args: []string{"--set=collectors.ovn=false,hostNetwork=true,web.configSecret=web,networkPolicy.enabled=true,dashboards.configMap.enabled=true",
 				"--set=alertmanagerConfig.enabled=true,alertmanagerConfig.page.webhookConfigs[0].url=https://example.org/hook,image.digest=sha256:00",
-				"--set=tolerations[0].operator=Exists,nodeSelector.a=b,priorityClassName=high,extraEnv[0].name=A,extraArgs[0]=--log.level=warn,podLabels.c=d"},
+				"--set=tolerations[0].operator=Exists,nodeSelector.a=b,priorityClassName=high,extraEnv[0].name=A,extraArgs[0]=--log.level=warn,podLabels.c=d",
+				"--set=accept[0].check=TenantHashDrift,accept[0].reason=retired"},
 			kinds: "AlertmanagerConfig ClusterRole ClusterRoleBinding ConfigMap Deployment NetworkPolicy Service ServiceAccount",
-			has:   []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00", `grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json"},
-			lacks: []string{"pods/exec", "httpGet"},
+			has:   []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00", `grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired", "/etc/accept"},
+			lacks: []string{"pods/exec", "httpGet", "subnets"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -91,7 +95,7 @@ func TestValueSets(t *testing.T) {
 }
 
 func TestTheSchemaRefusesMistakes(t *testing.T) {
-	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "platform.appResources[0]=*"} {
+	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "accept[0].check=TenantHashDrift", "platform.appResources[0]=*"} {
 		if out, err := lab.Command("helm", "template", "./"+chart, "--set="+mistake).CombinedOutput(); err == nil || !strings.Contains(string(out), "schema") {
 			t.Errorf("%s was let through", mistake)
 		}
@@ -105,5 +109,20 @@ func TestAPackagedChartIsComplete(t *testing.T) {
 	values := "--values=" + chart + "/values-cozystack.yaml"
 	if lab.Output(t, lab.Command("helm", "template", chart, archive, "--namespace="+chart, "--kube-version=1.34.0", values)) != render(t, values) {
 		t.Error("the archive renders differently")
+	}
+}
+
+// The released image refuses a flag that it does not know, and its policy pins the first script.
+func TestTheReleasedImageWorksUnderThisChart(t *testing.T) {
+	released := lab.ReadFile(t, lab.Path("test", "released", "released.txt"))
+	manifest := render(t, "--set=collectors.network=false,accept[0].check=TenantHashDrift,accept[0].reason=retired,web.configSecret=web,runbookBaseURL=x") + render(t)
+	flags := regexp.MustCompile(`(?m)^ +- "?--(?:no-)?([\w.-]+)`).FindAllStringSubmatch(manifest, -1)
+	for _, flag := range flags {
+		if !strings.Contains(released, "flag --"+flag[1]+"\n") {
+			t.Errorf("the released image would refuse --%s", flag[1])
+		}
+	}
+	if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(lab.ReadFile(t, lab.Path("ovn", "probe.sh"))))); len(flags) < 10 || sum != "d2478204c4442e37eec2604399dd5bf5eb2ae8af4c2390b20848673be38c88c5" {
+		t.Errorf("%d flags; ovn/probe.sh must keep its bytes, but hashes to %s", len(flags), sum)
 	}
 }

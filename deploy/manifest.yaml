@@ -14,7 +14,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: cozystack-exporter/templates/rbac-cluster.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -24,8 +24,11 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [kubeovn.io], resources: [subnets], verbs: [list, watch]}
   - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [cozystack-values], verbs: [list, watch]}
   - apiGroups: [""]
@@ -33,6 +36,7 @@ rules:
     resourceNames: [cozy-tenant-configuration-hash, cozy-system-configuration-hash, cozystack, cozystack-branding, cozystack-scheduling]
     verbs: [list, watch]
   - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-version], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-migration-56-unadopted], verbs: [list, watch]}
   - {apiGroups: [batch], resources: [jobs], resourceNames: [cozystack-migration-hook], verbs: [list, watch]}
   - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinehealthchecks], verbs: [list, watch]}
   - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: [kubevirtmachinetemplates], verbs: [list, watch]}
@@ -40,6 +44,10 @@ rules:
   - {apiGroups: [postgresql.cnpg.io], resources: [clusters], resourceNames: [seaweedfs-db], verbs: [list, watch]}
   - {apiGroups: [cozystack.io], resources: [workloadmonitors], verbs: [list, watch]}
   - {apiGroups: [apps.foundationdb.org], resources: [foundationdbclusters], verbs: [list, watch]}
+  - {apiGroups: [source.toolkit.fluxcd.io], resources: [ocirepositories, gitrepositories, helmrepositories, helmcharts, buckets, externalartifacts], verbs: [list, watch]}
+  - {apiGroups: [cozystack.io], resources: [packages, packagesources], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], resourceNames: [tenant-root], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list]}
   - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [list, watch]}
   - {apiGroups: [apps.cozystack.io], resources: ["bootboxes","buckets","clickhouses","computeplanes","etcds","externaldns","foundationdbs","harbors","httpcaches","infos","ingresses","kafkas","kuberneteses","kubernetesnodeses","mariadbs","mongodbs","monitorings","natses","openbaos","opensearches","postgreses","qdrants","rabbitmqs","redises","seaweedfses","tcpbalancers","tenants","virtualprivateclouds","vmdisks","vminstances","vpns"], verbs: [list]}
@@ -52,7 +60,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cozystack-exporter}
 subjects:
   - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
@@ -65,11 +73,11 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   namespace: cozy-kubeovn
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
   # WebSocket needs get, and from Kubernetes 1.35 create too; SPDY needs create.
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
 ---
@@ -81,7 +89,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   namespace: cozy-kubeovn
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cozystack-exporter}
 subjects:
@@ -96,7 +104,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: cozystack-exporter
     app.kubernetes.io/name: cozystack-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   type: ClusterIP
   selector:
@@ -114,7 +122,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: cozystack-exporter
     app.kubernetes.io/name: cozystack-exporter
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 1
   selector:
@@ -126,8 +134,9 @@ spec:
       labels:
         app.kubernetes.io/instance: cozystack-exporter
         app.kubernetes.io/name: cozystack-exporter
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
       annotations:
+        checksum/accept: 4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945
         checksum/probe-script: d2478204c4442e37eec2604399dd5bf5eb2ae8af4c2390b20848673be38c88c5
     spec:
       serviceAccountName: cozystack-exporter
@@ -139,7 +148,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: exporter
-          image: "cozystack-exporter:0.1.0"
+          image: "cozystack-exporter:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - --collector.flux
@@ -155,6 +164,9 @@ spec:
             - --log.level=info
             - --log.format=logfmt
             - --web.listen-address=:19642
+          # What an older image does not know goes by the environment, which it ignores. It would refuse a flag.
+          env:
+            - {name: COZYSTACK_EXPORTER_COLLECTOR_NETWORK, value: "true"}
           ports:
             - {name: http, containerPort: 19642}
           livenessProbe:
@@ -188,9 +200,10 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
   annotations:
     cozystack-exporter/scripts: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds db query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $db in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    *) exit 64 ;;\\n  esac\\n  case $query in\\n    status) command=cluster/status ;;\\n    storage) command=ovsdb-server/get-db-storage-status ;;\\n    *) exit 64 ;;\\n  esac\\n  ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${db}_db.ctl\\\" \\\"$command\\\" \\\"$schema\\\" \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
+    cozystack-exporter/network-scripts: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nselect_rows() { ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"; }\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    [ns]b/raft) ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" cluster/status \\\"$schema\\\" ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -207,8 +220,8 @@ spec:
     - expression: "!has(object.tty) || !object.tty"
       message: cozystack-exporter may not ask for a terminal
       reason: Forbidden
-    - expression: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds db query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $db in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    *) exit 64 ;;\\n  esac\\n  case $query in\\n    status) command=cluster/status ;;\\n    storage) command=ovsdb-server/get-db-storage-status ;;\\n    *) exit 64 ;;\\n  esac\\n  ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${db}_db.ctl\\\" \\\"$command\\\" \\\"$schema\\\" \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"].exists(script, object.command == ['bash', '-c', script])"
-      message: cozystack-exporter may exec only its probe script; chart and image must be of one release
+    - expression: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds db query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $db in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    *) exit 64 ;;\\n  esac\\n  case $query in\\n    status) command=cluster/status ;;\\n    storage) command=ovsdb-server/get-db-storage-status ;;\\n    *) exit 64 ;;\\n  esac\\n  ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${db}_db.ctl\\\" \\\"$command\\\" \\\"$schema\\\" \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\",\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nselect_rows() { ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"; }\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    [ns]b/raft) ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" cluster/status \\\"$schema\\\" ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"].exists(script, object.command == ['bash', '-c', script])"
+      message: cozystack-exporter may exec only its probe scripts; chart and image must be of one release
       reason: Forbidden
 ---
 # Source: cozystack-exporter/templates/admissionpolicy.yaml
@@ -219,7 +232,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   policyName: cozystack-exporter
   validationActions: [Deny]

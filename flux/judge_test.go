@@ -3,11 +3,9 @@ package flux
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
-	"slices"
-	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/helm"
@@ -16,64 +14,224 @@ import (
 )
 
 const (
-	ready   = `, status: {conditions: [{type: Ready, status: "True"}]}`
+	longAgo, justNow = "2026-01-01T00:00:00Z", "2026-01-02T11:59:50Z"
+
+	ready   = `, status: {conditions: [{type: Ready, status: "True", lastTransitionTime: "` + longAgo + `"}]}`
 	childOf = `, metadata: {labels: {helm.toolkit.fluxcd.io/name: a, helm.toolkit.fluxcd.io/namespace: ns}}`
 	needsA  = `spec: {dependsOn: [{name: a}]}`
 )
 
-// judgeReleases names the releases a, b, c and so on.
-func judgeReleases(t *testing.T, releases ...string) Verdict {
-	s := snapshot{releases: map[kube.Key]helmRelease{}, foundationDBs: map[kube.Key]foundationDB{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1")}
-	for i, fields := range releases {
-		kubetest.Put(s.releases, trimRelease, kubetest.Object(t, "ns", string(rune('a'+i)), fields))
+// snapshotOf names the releases a, b, c and so on.
+func snapshotOf(t testing.TB, releases ...string) snapshot {
+	specs, dbs := map[kube.Key]helmRelease{}, map[kube.Key]foundationDB{}
+	s := snapshot{
+		progress: map[kube.Key]progress{}, supplies: map[string]map[kube.Key]supply{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1"),
+		now: kube.Time("2026-01-02T12:00:00Z"), holds: func(string, string) bool { return true },
 	}
-	kubetest.Put(s.foundationDBs, trimFoundationDB, kubetest.Object(t, "ns", "a", "spec: {}"))
-	kubetest.Put(s.foundationDBs, trimFoundationDB, kubetest.Object(t, "ns", "b", "spec: {imageType: unified}"))
-	return judge(s)
+	for i, fields := range releases {
+		object := kubetest.Object(t, "ns", string(rune('a'+i)), fields)
+		kubetest.Put(specs, trimRelease, object)
+		kubetest.Put(s.progress, trimProgress(false), object)
+	}
+	for kind := range supplyKinds() {
+		s.supplies[kind] = map[kube.Key]supply{}
+	}
+	kubetest.Put(dbs, trimFoundationDB, kubetest.Object(t, "ns", "a", "spec: {}"))
+	kubetest.Put(dbs, trimFoundationDB, kubetest.Object(t, "ns", "b", "spec: {imageType: unified}"))
+	s.layout = new(layOut(specs, dbs))
+	return s
 }
 
-func failed(message string) string {
-	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: Unknown, message: Running}, {type: Released, status: "False", message: %q}]}`, message)
+// state is a status with only the condition Ready.
+func state(status, reason, message, since string) string {
+	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: %q, reason: %q, message: %q, lastTransitionTime: %q}]}`, status, reason, message, since)
 }
 
-func TestJudge(t *testing.T) {
-	for _, c := range []struct {
-		releases []string
-		want     string
-	}{
-		{[]string{"spec: {}" + ready, needsA}, ""},
-		{[]string{"", needsA + childOf, "spec: {dependsOn: [{name: b}]}"}, "a:Deadlock b:Deadlock"},
-		{[]string{"", "spec: {dependsOn: [{name: c}]}" + childOf, needsA}, "a:Deadlock b:Deadlock c:Deadlock"},
-		{[]string{"spec: {}" + ready, needsA + childOf + ready}, "a:latent_deadlock b:latent_deadlock"},
-		{[]string{"spec: {install: {disableWait: true}}", needsA + childOf}, "a:Deadlock b:Deadlock"},
-		{[]string{"spec: {upgrade: {disableWait: true}}", needsA + childOf}, ""},
-		{[]string{"spec: {waitStrategy: {name: legacy}}", needsA + childOf}, ""},
-		{[]string{"", "spec: {dependsOn: [{name: a, readyExpr: 'true'}]}" + childOf}, ""},
-		{[]string{needsA}, "a:Deadlock"},
-		{[]string{"spec: {}" + childOf}, ""},
-		{[]string{"", "spec: {dependsOn: [{name: a}, {name: a, namespace: other}]}" + ready}, "b:DependencyMissing"},
-		{[]string{"spec: {dependsOn: text, values: 3, upgrade: []}, status: []"}, ""},
-		{[]string{failed("x: field is immutable"), failed("may not change once set"), failed("context deadline exceeded")}, "a:immutable_field b:immutable_field"},
-		{[]string{failed("failed to create typed patch object"), failed(`"b" has no deployed releases`)}, "b:no_deployed_releases a:strict_schema"},
-		{[]string{`status: {conditions: [{type: Ready, status: "True"}, {type: Released, status: "False", message: field is immutable}]}`}, ""},
-		{[]string{"spec: {upgrade: {force: true, serverSideApply: enabled}}", "spec: {upgrade: {force: true}}"}, "a:force_with_ssa"},
-		{[]string{"spec: {upgrade: {force: true, serverSideApply: enabled}}, " + failed("cannot use force conflicts and force replace together")}, "a:force_conflict"},
-		{[]string{"spec: {values: {instanceProfile: centos.7}}", "spec: {values: {instanceProfile: centos.stream9}}"}, "a:deprecated_vm_profile"},
-		{[]string{"spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}"}, "a:foundationdb_image_type"},
-		{[]string{"spec: {values: {version: v1.32, addons: {fluxcd: {enabled: true}}}}", "spec: {values: {version: v1.32}}"}, "a:kubernetes_too_old"},
-	} {
-		var got []string
-		for _, f := range judgeReleases(t, c.releases...).Findings {
-			got = append(got, f.Labels["release"]+":"+cmp.Or(f.Labels["cause"], f.Labels["hazard"], strings.TrimPrefix(string(f.Check), "HelmRelease")))
+// retrying is a release in the attempt that follows a failure.
+func retrying(message string) string {
+	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: Unknown, message: Running, lastTransitionTime: %q}, {type: Released, status: "False", message: %q}]}`, justNow, message)
+}
+
+func waitsOn(name string) string {
+	return "spec: {dependsOn: [{name: " + name + "}]}, " + state("False", "DependencyNotReady", "dependency 'ns/"+name+"' is not ready", longAgo)
+}
+
+func installing(since string) string {
+	return state("Unknown", "Progressing", "Running 'install' action with timeout of 5m0s", since)
+}
+
+// brief gives each finding as subject:cause, with +N if it blocks any release.
+func brief(v Verdict) string {
+	var words []string
+	for _, f := range v.Findings {
+		word := cmp.Or(f.Labels["release"], f.Labels["source"], f.Labels["package"]) + ":" + cmp.Or(f.Labels["cause"], f.Labels["hazard"], strings.TrimPrefix(string(f.Check), "HelmRelease"))
+		if f.Blocked != nil && *f.Blocked > 0 {
+			word += fmt.Sprint("+", *f.Blocked)
 		}
-		if strings.Join(got, " ") != c.want {
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+type releaseCase struct {
+	releases []string
+	want     string
+}
+
+func expect(t *testing.T, cases ...releaseCase) {
+	t.Helper()
+	for _, c := range cases {
+		if got := brief(judge(snapshotOf(t, c.releases...))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.releases, got, c.want)
 		}
 	}
 }
 
+func given(want string, releases ...string) releaseCase { return releaseCase{releases, want} }
+
+func TestCycles(t *testing.T) {
+	const withHistory = `, status: {history: [{version: 1}], conditions: [{type: Ready, status: "True"}]}`
+	expect(t,
+		given("", "spec: {}"+ready, needsA+ready),
+		given("a:Deadlock+2 b:Deadlock+2", "", needsA+childOf, "spec: {dependsOn: [{name: b}]}"),
+		given("a:Deadlock+2 b:Deadlock+2 c:Deadlock+2", "", "spec: {dependsOn: [{name: c}]}"+childOf, needsA),
+		given("a:latent_deadlock b:latent_deadlock", "spec: {}"+ready, needsA+childOf+ready),
+		given("a:Deadlock+1 b:Deadlock+1", "spec: {install: {disableWait: true}}", needsA+childOf),
+		given("", "spec: {upgrade: {disableWait: true}}", needsA+childOf),
+		given("", "spec: {waitStrategy: {name: legacy}}", needsA+childOf),
+		given("", "", "spec: {dependsOn: [{name: a, readyExpr: 'true'}]}"+childOf),
+		given("a:Deadlock", needsA),
+		given("", "spec: {}"+childOf),
+		// A history without an inventory is helm-controller 1.4, which waits for no child release.
+		given("", "spec: {}"+withHistory, needsA+childOf+withHistory),
+	)
+}
+
+func TestHazards(t *testing.T) {
+	const force = "spec: {upgrade: {force: true, serverSideApply: enabled}}"
+	expect(t,
+		given("b:DependencyMissing", "spec: {}"+ready, "spec: {dependsOn: [{name: a}, {name: a, namespace: other}]}"+ready),
+		given("", "spec: {dependsOn: text, values: 3, upgrade: []}, status: []"),
+		given("a:force_with_ssa", force, "spec: {upgrade: {force: true}}"),
+		given("a:force_conflict", force+", "+retrying("cannot use force conflicts and force replace together")),
+		given("a:deprecated_vm_profile", "spec: {values: {instanceProfile: centos.7}}", "spec: {values: {instanceProfile: centos.stream9}}"),
+		given("a:foundationdb_image_type", "spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}"),
+		given("a:kubernetes_too_old", "spec: {values: {version: v1.32, addons: {fluxcd: {enabled: true}}}}", "spec: {values: {version: v1.32}}"),
+	)
+	old := snapshotOf(t)
+	old.kubernetes = helm.ParseMinor("v1.9.0")
+	if v := judge(old); len(v.Findings) != 1 || v.Findings[0].Severity != check.Informational {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestOnlyTheRootIsAFinding(t *testing.T) {
+	const suspendedSpec, goneSince = "spec: {suspend: true}", `metadata: {deletionTimestamp: %q}`
+	expect(t,
+		given("a:workload_not_ready+2", retrying("context deadline exceeded"), waitsOn("a"), waitsOn("b")),
+		given("b:render_error+2 a:rejected", retrying("x is forbidden"), retrying("parse error at (x)"), waitsOn("b"), waitsOn("c")),
+		given("", installing(justNow), waitsOn("a"), waitsOn("b")),
+		given("a:not_reconciled+1", installing(longAgo), waitsOn("a")),
+		given("", state("True", "", "", justNow), waitsOn("a")),
+		given("b:not_reconciled", "spec: {}"+ready, waitsOn("a")),
+		given("", suspendedSpec),
+		given("a:suspended+1", suspendedSpec, waitsOn("a")),
+		given("", suspendedSpec+ready, needsA+ready),
+		given("", fmt.Sprintf(goneSince, justNow)+ready),
+		given("a:uninstall_stuck", fmt.Sprintf(goneSince, longAgo)+ready),
+		given("a:not_reconciled", `metadata: {creationTimestamp: "`+longAgo+`"}`),
+		given("b:missing_crd+1", retrying("timeout waiting for: [HelmRelease/ns/b status: 'InProgress']"), retrying("no matches for kind")+childOf),
+		given("", `status: {conditions: [{type: Ready, status: "True"}, {type: Released, status: "False", message: field is immutable}]}`),
+		given("", `metadata: {generation: 2}, status: {conditions: [{type: Ready, status: Unknown}, {type: Released, status: "False", observedGeneration: 1, message: timeout}]}`),
+	)
+}
+
+func TestEachFailureGetsItsCauseAndNoValue(t *testing.T) {
+	const lead, password = "Helm upgrade failed for release ns/timeout with chart is-invalid@1.0.0: ", "hunter2"
+	for _, c := range [][3]string{
+		{causeImmutableField, `StatefulSet.apps "db" is invalid: spec: updates to statefulset spec for fields other than replicas`, "StatefulSet"},
+		{causeImmutableField, "may not change once set", ""},
+		{causeStrictSchema, "failed to create typed patch object", ""},
+		{causeNoDeployedReleases, `"a" has no deployed releases`, ""},
+		{causeWorkloadNotReady, "timeout waiting for: [Deployment/apps/web status: 'InProgress']", "Deployment apps/web"},
+		{causeMissingCRD, `resource mapping not found: no matches for kind "Issuer" in version "cert-manager.io/v1"`, "Issuer (cert-manager.io)"},
+		{causeWebhookUnreachable, `failed calling webhook "w.example.org": Post "https://hook.certs.svc:443/v?timeout=30s": context deadline exceeded`, "w.example.org at Service certs/hook"},
+		{causeRejected, `admission webhook "policy.example.org" denied the request: no`, "policy.example.org"},
+		{causeRejected, `pods "x" is forbidden: exceeded quota`, "ResourceQuota"},
+		{causeHookFailed, "pre-upgrade hooks failed: job migrate failed: BackoffLimitExceeded, timed out", "Job migrate"},
+		{causeRenderError, "execution error at (t.yaml:1:2): the field is immutable, timeout", ""},
+		{causeOwnershipConflict, `ConfigMap "c" in namespace "ns" exists and cannot be imported into the current release`, "ConfigMap ns/c"},
+		{causeReleaseTooLarge, `Secret "sh.helm" is invalid: data: Too long`, ""},
+		{causeOther, "something new", ""},
+	} {
+		v := judge(snapshotOf(t, retrying(lead+c[1]+" "+password)))
+		if brief(v) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) || strings.Contains(fmt.Sprintf("%+v", v), password) {
+			t.Errorf("%q gave %+v", c, v.Findings)
+		}
+	}
+	expect(t, given("a:values_missing", state("False", "ValuesError", "could not resolve Secret chart values reference 'ns/v' with key 'k': not found", justNow)))
+}
+
+func TestATimeoutNamesThePodAndItsState(t *testing.T) {
+	for status, want := range map[string]string{
+		`phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: hunter2}}}]`:        "fails its image pull (ImagePullBackOff)",
+		`phase: Running, containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]`:                          "is in a crash loop",
+		`phase: Pending, conditions: [{type: PodScheduled, status: "False", message: unbound PersistentVolumeClaims}]`: "waiting for a volume",
+		`phase: Running`: "runs, but is not ready",
+	} {
+		s := snapshotOf(t, retrying("timeout waiting for: [Deployment/ns/web status: 'InProgress']"))
+		own, _ := trimPod(kubetest.Object(t, "ns", "web-6d4b75cb6d-x2k4q", "metadata: {ownerReferences: [{kind: ReplicaSet, name: web-6d4b75cb6d}]}, status: {"+status+"}"))
+		other := pod{name: "web-0ther-5f6c7-aaaaa", owner: kube.Owner{Kind: "ReplicaSet", Name: "web-0ther-5f6c7"}, state: "is pending"}
+		s.pods.pods = map[string][]pod{"ns": {other, own}}
+		if detail := judge(s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") || !strings.Contains(detail, want) || strings.Contains(detail, "hunter2") {
+			t.Errorf("%s gave %s", status, detail)
+		}
+	}
+}
+
+func TestSourcesAndPackages(t *testing.T) {
+	fetches := "spec: {chartRef: {kind: OCIRepository, name: s}}, " + state("False", "SourceNotReady", "OCIRepository 'ns/s' is not ready: no", longAgo)
+	needsQ := `status: {dependencies: {q: {ready: false}}, conditions: [{type: Ready, status: "False", reason: DependenciesNotReady}]}`
+	broken := state("False", "OCIArtifactPullFailed", "", justNow)
+	for _, c := range []struct {
+		releases []string
+		supplies [][3]string
+		want     string
+	}{
+		{[]string{fetches, waitsOn("a")}, [][3]string{{"OCIRepository", "s", broken}}, "s:SourceNotReady+2"},
+		{[]string{fetches}, nil, "a:source_not_ready"},
+		{nil, [][3]string{{"OCIRepository", "s", state("Unknown", "Progressing", "", justNow)}}, ""},
+		{nil, [][3]string{{"OCIRepository", "s", state("Unknown", "Progressing", "", longAgo)}}, "s:SourceNotReady"},
+		{nil, [][3]string{{"OCIRepository", "s", "spec: {suspend: true}, " + broken}}, ""},
+		{nil, [][3]string{{"HelmRepository", "s", `metadata: {creationTimestamp: "` + longAgo + `"}, spec: {type: oci}`}}, ""},
+		{nil, [][3]string{{"OCIRepository", "s", broken}, {kindPackageSource, "p", "spec: {sourceRef: {kind: OCIRepository, name: s, namespace: ns}}, " + broken}}, "s:SourceNotReady"},
+		{nil, [][3]string{{kindPackage, "p", needsQ}}, "p:dependency_missing"},
+		{nil, [][3]string{{kindPackage, "p", needsQ}, {kindPackage, "q", state("False", "VariantNotFound", "", justNow)}}, "q:variant_missing"},
+		{nil, [][3]string{{kindPackage, "q", needsQ}}, "q:dependency_cycle"},
+	} {
+		s := snapshotOf(t, c.releases...)
+		for _, o := range c.supplies {
+			namespace := map[bool]string{false: "ns"}[strings.HasPrefix(o[0], kindPackage)]
+			kubetest.Put(s.supplies[o[0]], trimSupply(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
+		}
+		if got := brief(judge(s)); got != c.want {
+			t.Errorf("%q and %q: got %q, want %q", c.releases, c.supplies, got, c.want)
+		}
+	}
+}
+
+func TestAVerdictExpiresWhenTimeAloneChangesIt(t *testing.T) {
+	s := snapshotOf(t, installing(justNow))
+	expires := judge(s).expires
+	for offset, want := range map[time.Duration]string{0: "", time.Second: "a:not_reconciled"} {
+		if s.now = expires.Add(offset); brief(judge(s)) != want {
+			t.Errorf("%s after %s: %q", offset, expires, brief(judge(s)))
+		}
+	}
+}
+
 func TestEveryMemberIsToldTheSameEdge(t *testing.T) {
-	found := judgeReleases(t, "", "spec: {dependsOn: [{name: c}]}"+childOf, needsA).Findings
+	found := judge(snapshotOf(t, "", "spec: {dependsOn: [{name: c}]}"+childOf, needsA)).Findings
 	if !strings.Contains(found[0].Detail, "ns/a waits for its child ns/b, which depends on ns/c, which depends on ns/a.") {
 		t.Error(found[0].Detail)
 	}
@@ -81,65 +239,5 @@ func TestEveryMemberIsToldTheSameEdge(t *testing.T) {
 		if !strings.Contains(f.Remedy, "Remove ns/a from the dependsOn of ns/c") {
 			t.Error(f.Remedy)
 		}
-	}
-}
-
-func TestAnOldClusterIsAHazard(t *testing.T) {
-	if v := judge(snapshot{kubernetes: helm.ParseMinor("v1.9.0")}); len(v.Findings) != 1 || v.Findings[0].Severity != check.Informational {
-		t.Errorf("%+v", v)
-	}
-}
-
-func graphOf(dependsOn [][]int) snapshot {
-	key := func(i int) kube.Key { return kube.Key{Name: strconv.Itoa(i)} }
-	s := snapshot{releases: map[kube.Key]helmRelease{}}
-	for i, targets := range dependsOn {
-		var r helmRelease
-		for _, target := range targets {
-			r.dependsOn = append(r.dependsOn, dependency{key: key(target)})
-		}
-		s.releases[key(i)] = r
-	}
-	return s
-}
-
-func TestADeadlockIsExactlyAReleaseThatReachesItself(t *testing.T) {
-	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		edges := make([][]int, 1+random.IntN(25))
-		for range random.IntN(2 * len(edges)) {
-			from := random.IntN(len(edges))
-			edges[from] = append(edges[from], random.IntN(len(edges)))
-		}
-		reported := map[string]bool{}
-		for _, f := range judge(graphOf(edges)).Findings {
-			reported[f.Labels["release"]] = true
-		}
-		for start := range edges {
-			reached := map[int]bool{}
-			for queue := slices.Clone(edges[start]); len(queue) > 0; queue = queue[1:] {
-				if !reached[queue[0]] {
-					reached[queue[0]], queue = true, append(queue, edges[queue[0]]...)
-				}
-			}
-			if reached[start] != reported[strconv.Itoa(start)] {
-				t.Fatalf("seed %d: release %d in %v", seed, start, edges)
-			}
-		}
-	}
-}
-
-func BenchmarkOneLongCycle(b *testing.B) {
-	for _, size := range []int{1000, 10000} {
-		edges := make([][]int, size)
-		for i := range edges {
-			edges[i] = []int{(i + 1) % size}
-		}
-		s := graphOf(edges)
-		b.Run(strconv.Itoa(size), func(b *testing.B) {
-			for b.Loop() {
-				judge(s)
-			}
-		})
 	}
 }

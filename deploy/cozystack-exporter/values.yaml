@@ -11,6 +11,8 @@ fullnameOverride: ""
 # Each collector brings its own RBAC rules. One with nothing to watch is quietly absent.
 collectors:
   ovn: true
+  # It looks inside ovn-central too, and is on only together with ovn.
+  network: true
   tenants: true
   migration: true
   flux: true
@@ -34,6 +36,10 @@ platform:
 log:
   level: info
   format: logfmt
+
+# Findings that you know about, as the entries of a file of accepted findings (docs/usage.md).
+# They leave the status page's verdict; metrics and alerts ignore them.
+accept: []
 
 web:
   port: 19642

@@ -33,9 +33,10 @@ func run(t lab.T, exporter, faultName string) {
 	inject := faultOf(t, faultName)
 	fmt.Println("Starting etcd, kube-apiserver and three ovn-central members...")
 	cluster := lab.StartHealthyCluster(t)
-	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true})
+	kubeOVN := lab.StartKubeOVN(central)
 	if inject != nil {
-		inject(cluster, central)
+		inject(cluster, kubeOVN)
 		time.Sleep(settleTime)
 	}
 	daemon := lab.Launch(t, cluster.Command(exporter), address(t)).Await("/-/ready")
@@ -54,17 +55,30 @@ func run(t lab.T, exporter, faultName string) {
 	}
 }
 
-func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.Central) {
+func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 	switch name {
 	case "":
 		return nil
 	case "tenant-drift":
-		return func(c *lab.Cluster, _ *lab.Central) { c.Apply(t, lab.DriftedTenant()) }
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.DriftedTenant()) }
 	case "pool-at-risk":
-		return func(c *lab.Cluster, _ *lab.Central) { c.Apply(t, lab.PoolAtRisk()...) }
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.PoolAtRisk()...) }
+	case "stuck-release":
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.BreakCertManager(t) }
+	case "source-failing":
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.BrokenSupply()...) }
+	case "stamp-gone":
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Delete(t, lab.Stamp(0)) }
+	case "node-lost":
+		return func(_ *lab.Cluster, k *lab.KubeOVN) { k.Members[2].PowerOff() }
 	default:
+		for _, fault := range lab.NetworkFaults() {
+			if fault.Name == name {
+				return func(_ *lab.Cluster, k *lab.KubeOVN) { fault.Inject(k) }
+			}
+		}
 		fault := lab.FaultNamed(t, name)
-		return func(_ *lab.Cluster, c *lab.Central) { c.Break(fault) }
+		return func(_ *lab.Cluster, c *lab.KubeOVN) { c.Break(fault) }
 	}
 }
 

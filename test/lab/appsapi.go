@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -37,7 +38,7 @@ spec: {group: apps.cozystack.io, version: v1alpha1, groupPriorityMinimum: 1000, 
 	return a
 }
 
-// SetDefect makes it fail the probe of that name, or "hang"; "" repairs it.
+// SetDefect makes it fail the probe of that name, or "hang", be "slow" or "throttle"; "" repairs it.
 func (a *AppsAPI) SetDefect(defect string) { a.defect.Store(defect) }
 
 // Stop leaves the APIService without a backend.
@@ -56,6 +57,15 @@ func (a *AppsAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case defect == "hang":
 		<-r.Context().Done()
 		return
+	case defect == "throttle" && kind != "":
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(http.StatusTooManyRequests)
+		return
+	case r.URL.Path == appsRoot && defect == "slow":
+		body = manyResources()
+	case strings.HasPrefix(path.Base(r.URL.Path), "slow"):
+		time.Sleep(900 * time.Millisecond)
+		body = appsList("Bucket", "")
 	case r.URL.Path == appsRoot:
 		body = YAML(`{kind: APIResourceList, apiVersion: v1, groupVersion: apps.cozystack.io/v1alpha1, resources: [
   {name: buckets, kind: Bucket, namespaced: true, verbs: [get, list]}, {name: vminstances, kind: VMInstance, namespaced: true, verbs: [get, list]}]}`)
@@ -71,6 +81,15 @@ func (a *AppsAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(body)
+}
+
+// manyResources are as many as Cozystack has.
+func manyResources() Object {
+	var resources []any
+	for i := range 31 {
+		resources = append(resources, YAML(`{name: slow%d, kind: Bucket, namespaced: true, verbs: [list]}`, i))
+	}
+	return Object{"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": "apps.cozystack.io/v1alpha1", "resources": resources}
 }
 
 func appsList(kind, defect string) Object {

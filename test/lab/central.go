@@ -20,6 +20,8 @@ type CentralOptions struct {
 	StatefulSet   bool
 	// WithoutNodeIPs leaves NODE_IPS empty; Standalone does that and runs no Raft.
 	WithoutNodeIPs, Standalone bool
+	// RealNames gives the pods names as long as a Deployment's, in place of ovn-central-1 and so on.
+	RealNames bool
 }
 
 // Central is ovn-central: its objects in the cluster, and its real databases.
@@ -43,7 +45,9 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 	var ips []string
 	for number := 1; number <= cmp.Or(options.Members, 3); number++ {
 		m := c.addMember(number, filepath.Join(dir, strconv.Itoa(number)), subnet+strconv.Itoa(10+number))
-		ips = append(ips, m.IP)
+		if ips = append(ips, m.IP); options.RealNames {
+			m.Name = "ovn-central-7d9c8b6f5d-" + strconv.Itoa(number) + "xk4q"
+		}
 	}
 	if !options.WithoutNodeIPs && !options.Standalone {
 		c.nodeIPs = strings.Join(ips, ",")
@@ -56,6 +60,7 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 	if options.Standalone {
 		c.Members[0].CreatePod()
 		c.Members[0].Each((*Database).Standalone)
+		c.Members[0].Northd.Start()
 	} else {
 		c.Reset()
 	}
@@ -71,10 +76,11 @@ spec: {terminationGracePeriodSeconds: 0, containers: [{name: ovn-central, image:
 func (c *Central) addMember(number int, dir, ip string) *Member {
 	m := &Member{Name: "ovn-central-" + strconv.Itoa(number), IP: ip, central: c, number: number, dir: dir, relays: map[*Member][]*relay{}}
 	m.NB, m.SB = &Database{Name: "nb", member: m}, &Database{Name: "sb", member: m}
+	m.Northd = &Northd{member: m}
 	for _, mount := range []string{"run", "etc", "log"} {
 		Check(c.t, os.MkdirAll(filepath.Join(dir, mount), 0o700))
 	}
-	c.t.Cleanup(func() { m.Each((*Database).Stop) })
+	c.t.Cleanup(m.stop)
 	var port int
 	m.kubelet, port = startKubelet(c.t, dir, ip)
 	node := New("Node", "", m.node(), nil)
@@ -88,9 +94,11 @@ func (c *Central) wire() {
 	for _, from := range c.Members {
 		for _, to := range c.Members {
 			to.Each(func(d *Database) {
-				r := newRelay(to.IP, d.port(), from.portShift())
-				from.relays[to] = append(from.relays[to], r)
-				c.t.Cleanup(r.cut)
+				for _, port := range []int{d.port(), d.clientPort()} {
+					r := newRelay(to.IP, port, from.portShift())
+					from.relays[to] = append(from.relays[to], r)
+					c.t.Cleanup(r.cut)
+				}
 			})
 		}
 	}
@@ -99,6 +107,7 @@ func (c *Central) wire() {
 // Reset undoes every fault, by founding both clusters anew.
 func (c *Central) Reset() {
 	for _, m := range c.Members {
+		m.Northd.Stop()
 		m.Each((*Database).Wipe)
 		m.CreatePod()
 	}
@@ -107,6 +116,9 @@ func (c *Central) Reset() {
 	for _, m := range c.Members[1:] {
 		m.Each(func(d *Database) { d.joinThrough(c.Members[0].DB(d.Name).address()) })
 		m.Each((*Database).AwaitConnected)
+	}
+	for _, m := range c.Members {
+		m.Northd.Start()
 	}
 	c.Relabel()
 }
@@ -159,6 +171,7 @@ func (c *Central) Reconcile() {
 			d.Stop()
 			d.Start()
 		})
+		m.Northd.Start()
 	}
 	c.Relabel()
 }

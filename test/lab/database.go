@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -83,8 +84,9 @@ func (d *Database) Standalone() {
 // Start starts the server on the file that it has. It does not run if it refuses that file.
 func (d *Database) Start() {
 	t := d.member.central.t
-	cmd := Command("ovsdb-server", "--no-chdir", "-vsyslog:off", "--unixctl="+d.socket("ctl"), "--remote=punix:"+d.socket("sock"), d.file())
-	cmd.Env = append(cmd.Env, "LD_PRELOAD="+d.member.central.shim, "LAB_PORT_SHIFT="+strconv.Itoa(d.member.portShift()))
+	cmd := Command("ovsdb-server", "--no-chdir", "-vsyslog:off", "--unixctl="+d.socket("ctl"), "--remote=punix:"+d.socket("sock"),
+		"--remote=db:Lab,Root,listeners", d.file(), d.listenerFile())
+	cmd.Env = append(cmd.Env, d.member.environment()...)
 	d.process = Must(start(cmd, filepath.Join(d.member.dir, "log", "ovsdb-server-"+d.Name+".log")))(t)
 	Eventually(t, time.Minute, func() error {
 		select {
@@ -153,7 +155,7 @@ func (d *Database) transact(limit time.Duration, transactions ...[]any) (Object,
 		if err := decoder.Decode(&response); err != nil {
 			return nil, err
 		}
-		if len(response.Result) != 1 || response.Result[0]["error"] != nil {
+		if len(response.Result) == 0 || slices.ContainsFunc(response.Result, func(result Object) bool { return result["error"] != nil }) {
 			return nil, fmt.Errorf("the transaction failed: %v", response.Result)
 		}
 	}

@@ -34,12 +34,17 @@ type Report struct {
 	Status     string
 	Collectors map[string]struct{ State, Error string }
 	Findings   []Finding
+	Headline   string
+	Accepted   []Finding
+	Changes    []struct{ Change, Check string }
 }
 
 // Finding is an entry of a report.
 type Finding struct {
 	Check, Severity, Detail, Remedy string
 	Labels                          map[string]string
+	Blocked                         int
+	Since, Reason, Message          string
 }
 
 // Result is how a run of the exporter ended.
@@ -81,6 +86,8 @@ func (e Exporter) Once(t T, args ...string) (Report, int) {
 type Daemon struct {
 	*Process
 	Address string
+	// Cluster, if set before StartMonitoring, is all that tells this exporter from those of other clusters.
+	Cluster string
 	t       T
 }
 

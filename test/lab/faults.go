@@ -58,7 +58,7 @@ func Faults() []Fault {
 		{"backlog", func(c *Central, leader, _, m *Member) {
 			c.Isolate(m)
 			Check(c.t, leader.NB.Write(1200, 2*time.Minute))
-		}, append(both("OVNMemberDisconnected"), "nb OVNFollowerLagging"), divergence},
+		}, append(both("OVNMemberDisconnected"), "nb OVNFollowerLagging"), append(divergence, "sb OVNFollowerLagging")},
 		{"storage-failed", func(_ *Central, _, _, m *Member) { m.SB.Corrupt() }, []string{"sb OVNStorageFailed"}, nil},
 		{"kubelet-hangs", func(_ *Central, _, _, m *Member) { m.SetKubelet(NeverAnswers) }, both("OVNMemberUnreachable"), nil},
 	}
@@ -73,6 +73,6 @@ func FaultNamed(t T, name string) Fault {
 		}
 		names = append(names, f.Name)
 	}
-	t.Fatalf("there is no fault %q; try one of: %s", name, strings.Join(names, " "))
+	t.Fatalf("there is no fault %q; docs/development.md lists all, and those of Raft are: %s", name, strings.Join(names, " "))
 	return Fault{}
 }

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"crypto/rand"
+	"path/filepath"
 	"strconv"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +14,7 @@ import (
 type Member struct {
 	Name, IP string
 	NB, SB   *Database
+	Northd   *Northd
 
 	central *Central
 	number  int
@@ -33,6 +35,38 @@ func (m *Member) Each(act func(*Database)) {
 
 // SetKubelet changes how exec behaves, and ends every exec that runs.
 func (m *Member) SetKubelet(mode KubeletMode) { m.kubelet.restart(mode) }
+
+// Node is the name of the member's node.
+func (m *Member) Node() string { return m.node() }
+
+// SetNodeReady sets the status of the Ready condition of the member's node.
+func (m *Member) SetNodeReady(status string) {
+	Check(m.central.t, m.central.cluster.patch(New("Node", "", m.node(), nil), YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
+}
+
+// PowerOff ends all that runs on the node. Its pod stays Running, as on a real lost node.
+func (m *Member) PowerOff() {
+	m.stop()
+	m.SetKubelet(NeverAnswers)
+	m.SetNodeReady("Unknown")
+}
+
+// PowerOn undoes PowerOff.
+func (m *Member) PowerOn() {
+	m.CreatePod()
+	m.Each((*Database).Start)
+	m.Northd.Start()
+	m.SetNodeReady("True")
+}
+
+func (m *Member) stop() {
+	m.Each((*Database).Stop)
+	m.Northd.Stop()
+}
+
+func (m *Member) environment() []string {
+	return []string{"LD_PRELOAD=" + m.central.shim, "LAB_PORT_SHIFT=" + strconv.Itoa(m.portShift()), "OVN_RUNDIR=" + filepath.Join(m.dir, "run")}
+}
 
 func (m *Member) node() string   { return m.central.Namespace + "-node-" + strconv.Itoa(m.number) }
 func (m *Member) portShift() int { return 100 * m.number }
@@ -61,7 +95,7 @@ func (m *Member) CreatePod() {
 func (m *Member) DeletePod() {
 	m.central.cluster.Delete(m.central.t, m.pod())
 	m.kubelet.restart(Working)
-	m.Each((*Database).Stop)
+	m.stop()
 }
 
 func (m *Member) label(nb, sb bool) {

@@ -55,15 +55,19 @@ func StartMonitoring(t T, exporters ...*Daemon) *Monitoring {
 		rules := strings.ReplaceAll(RuleFile(t, path), "RUNBOOK_BASE_URL", exporters[0].URL("/runbooks"))
 		WriteFile(t, dir, filepath.Base(path), longer.ReplaceAllString(critical.ReplaceAllString(rules, "${1}for: 1s"), "${1}for: 6s"))
 	}
-	var targets []string
+	var targets []Object
 	for _, d := range exporters {
-		targets = append(targets, d.Address)
+		labels := Object{"cluster": "lab"}
+		if d.Cluster != "" {
+			labels = Object{"cluster": d.Cluster, "instance": "the-same"} // as two clusters' pods can have one address
+		}
+		targets = append(targets, Object{"targets": []string{d.Address}, "labels": labels})
 	}
 	config := WriteFile(t, dir, "prometheus.yml", fmt.Sprintf(`
 global: {scrape_interval: 1s, evaluation_interval: 1s}
 rule_files: ["*.rules.yaml"]
 alerting: {alertmanagers: [{static_configs: [{targets: [%q]}]}]}
-scrape_configs: [{job_name: cozystack-exporter, static_configs: [{labels: {cluster: lab}, targets: %s}]}]
+scrape_configs: [{job_name: cozystack-exporter, static_configs: %s}]
 `, alertmanager, Must(json.Marshal(targets))(t)))
 	m.PrometheusURL = m.startServer(dir, "prometheus", "--config.file="+config, "--storage.tsdb.path="+filepath.Join(dir, "tsdb"))
 	return m

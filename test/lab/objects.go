@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,10 @@ func CustomKinds() map[string]string {
 		"Cozystack":               "cozystack.io/v1alpha1",
 		"Cluster":                 "postgresql.cnpg.io/v1",
 		"FoundationDBCluster":     "apps.foundationdb.org/v1beta2",
+		"OCIRepository":           "source.toolkit.fluxcd.io/v1",
+		"Package":                 "cozystack.io/v1alpha1",
+		"PackageSource":           "cozystack.io/v1alpha1",
+		"Subnet":                  "kubeovn.io/v1",
 	}
 }
 
@@ -62,11 +67,15 @@ func New(kind, namespace, name string, fields Object) Object {
 // fixture's status is stored with it.
 func CRD(kind, apiVersion string) Object {
 	group, version, _ := strings.Cut(apiVersion, "/")
-	plural := strings.ToLower(kind) + "s"
+	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
+	plural, scope := resource.Resource, "Namespaced"
+	if slices.Contains([]string{"Package", "PackageSource", "Subnet"}, kind) {
+		scope = "Cluster"
+	}
 	return New("CustomResourceDefinition", "", plural+"."+group, YAML(`
 apiVersion: apiextensions.k8s.io/v1
-spec: {group: %s, scope: Namespaced, names: {kind: %s, plural: %s}, versions: [{name: %s, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}`, group, kind, plural, version))
+spec: {group: %s, scope: %s, names: {kind: %s, plural: %s}, versions: [{name: %s, served: true, storage: true,
+  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}`, group, scope, kind, plural, version))
 }
 
 // InstallCRDs defines all custom kinds, and waits until they are served.

@@ -14,6 +14,7 @@ func UpgradeTrouble() []Object {
   template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "mirror.example:5000/%s:%s"}]}}}}`, name, tag))
 	}
 	return []Object{
+		Flux15(),
 		failing("parent", "{}", "timeout"),
 		renderedBy("parent", failing("child", "{dependsOn: [{name: parent}]}", "dependency is not ready")),
 		failing("blocked", "{dependsOn: [{name: child}]}", "dependency is not ready"),

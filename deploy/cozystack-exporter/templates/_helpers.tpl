@@ -47,6 +47,15 @@ metadata:
 {{- required "files/probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/probe.sh") -}}
 {{- end -}}
 
+{{- define "exporter.networkScript" -}}
+{{- required "files/network-probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/network-probe.sh") -}}
+{{- end -}}
+
+{{/* "helm upgrade --reuse-values" brings no default for a key that is new. */}}
+{{- define "exporter.hasNetwork" -}}
+{{- if and .Values.collectors.ovn (dig "network" true .Values.collectors) }}true{{ end -}}
+{{- end -}}
+
 {{/* "helm template" knows no kinds, so the version of Kubernetes counts too. */}}
 {{- define "exporter.hasPolicy" -}}
 {{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}

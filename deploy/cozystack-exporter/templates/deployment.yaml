@@ -1,4 +1,4 @@
-{{- if not (has true (values .Values.collectors)) }}{{ fail "enable at least one of collectors" }}{{ end -}}
+{{- if not (has true (values (omit .Values.collectors "network"))) }}{{ fail "enable at least one of collectors" }}{{ end -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "exporter.metadata" (dict "root" .) }}
@@ -17,7 +17,7 @@ spec:
       labels:
         {{- merge (include "exporter.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
-        {{- merge (dict "checksum/probe-script" (include "exporter.script" . | sha256sum)) .Values.podAnnotations | toYaml | nindent 8 }}
+        {{- merge (dict "checksum/probe-script" (include "exporter.script" . | sha256sum) "checksum/accept" (toJson .Values.accept | sha256sum)) .Values.podAnnotations | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccount" . }}
       {{- if .Values.hostNetwork }}
@@ -47,7 +47,7 @@ spec:
           imagePullPolicy: {{ .pullPolicy }}
           {{- end }}
           args:
-            {{- range $name, $enabled := .Values.collectors }}
+            {{- range $name, $enabled := omit .Values.collectors "network" }}
             - --{{ if not $enabled }}no-{{ end }}collector.{{ $name }}
             {{- end }}
             {{- range $flag, $value := .Values.ovn }}
@@ -66,10 +66,15 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.extraEnv }}
+          # What an older image does not know goes by the environment, which it ignores. It would refuse a flag.
           env:
+            - {name: COZYSTACK_EXPORTER_COLLECTOR_NETWORK, value: {{ include "exporter.hasNetwork" . | default "false" | quote }}}
+            {{- if .Values.accept }}
+            - {name: COZYSTACK_EXPORTER_ACCEPT, value: /etc/accept/accept.yaml}
+            {{- end }}
+            {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
-          {{- end }}
+            {{- end }}
           ports:
             - {name: http, containerPort: {{ .Values.web.port }}}
           {{- range $probe, $path := dict "liveness" "/-/healthy" "readiness" "/-/ready" }}
@@ -92,6 +97,10 @@ spec:
           {{- with .Values.web.configSecret }}
           {{- $mounts = append $mounts (dict "name" "web-config" "mountPath" "/etc/web" "readOnly" true) }}
           {{- $volumes = append $volumes (dict "name" "web-config" "secret" (dict "secretName" .)) }}
+          {{- end }}
+          {{- if .Values.accept }}
+          {{- $mounts = append $mounts (dict "name" "accept" "mountPath" "/etc/accept" "readOnly" true) }}
+          {{- $volumes = append $volumes (dict "name" "accept" "configMap" (dict "name" (printf "%s-accept" (include "exporter.fullname" .)))) }}
           {{- end }}
           {{- with $mounts }}
           volumeMounts:

@@ -2,6 +2,7 @@
 {{- $own := printf "%s://%s.%s.svc:%v/runbooks" .Values.serviceMonitor.scheme (include "exporter.fullname" .) .Release.Namespace .Values.web.port }}
 {{- $runbooks := default $own .Values.runbookBaseURL | trimSuffix "/" }}
 {{- $wanted := merge (dict "exporter" true "plunger" .Values.prometheusRule.plungerCompatibility) .Values.collectors }}
+{{- $_ := set $wanted "network" (include "exporter.hasNetwork" .) }}
 {{- range $name, $enabled := $wanted }}
 {{- if $enabled }}
 {{- $rule := $.Files.Get (printf "files/alerts/%s.rules.yaml" $name) | replace "RUNBOOK_BASE_URL" $runbooks | fromYaml }}

@@ -1,10 +1,22 @@
 {{- $on := .Values.collectors -}}
-{{- if and .Values.rbac.create (or $on.tenants $on.migration $on.flux $on.platform) -}}
+{{- $network := include "exporter.hasNetwork" . -}}
+{{- if .Values.rbac.create -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "exporter.globalMetadata" . }}
 rules:
+  {{- if $on.ovn }}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  {{- end }}
+  {{- if or $network $on.flux }}
+  - {apiGroups: [""], resources: [pods], verbs: [list{{ if $network }}, watch{{ end }}]}
+  {{- end }}
+  {{- if $network }}
+  - {apiGroups: [kubeovn.io], resources: [subnets], verbs: [list, watch]}
+  {{- end }}
+  {{- if or $on.tenants $on.migration $on.flux $on.platform }}
   - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
+  {{- end }}
   {{- if $on.tenants }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [cozystack-values], verbs: [list, watch]}
   - apiGroups: [""]
@@ -12,8 +24,11 @@ rules:
     resourceNames: [cozy-tenant-configuration-hash, cozy-system-configuration-hash, cozystack, cozystack-branding, cozystack-scheduling]
     verbs: [list, watch]
   {{- end }}
-  {{- if $on.migration }}
+  {{- if or $on.migration $on.flux }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-version], verbs: [list, watch]}
+  {{- end }}
+  {{- if $on.migration }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cozystack-migration-{{ sub .Values.migration.nodeGroupsVersion 1 }}-unadopted], verbs: [list, watch]}
   - {apiGroups: [batch], resources: [jobs], resourceNames: [cozystack-migration-hook], verbs: [list, watch]}
   - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machinehealthchecks], verbs: [list, watch]}
   - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: [kubevirtmachinetemplates], verbs: [list, watch]}
@@ -25,6 +40,10 @@ rules:
   {{- end }}
   {{- if $on.flux }}
   - {apiGroups: [apps.foundationdb.org], resources: [foundationdbclusters], verbs: [list, watch]}
+  - {apiGroups: [source.toolkit.fluxcd.io], resources: [ocirepositories, gitrepositories, helmrepositories, helmcharts, buckets, externalartifacts], verbs: [list, watch]}
+  - {apiGroups: [cozystack.io], resources: [packages, packagesources], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], resourceNames: [tenant-root], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list]}
   {{- end }}
   {{- if $on.platform }}
   - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}

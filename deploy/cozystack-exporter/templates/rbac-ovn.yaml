@@ -5,7 +5,7 @@ kind: Role
   namespace: {{ .Values.ovn.namespace }}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets{{ if include "exporter.hasNetwork" . }}, daemonsets{{ end }}], verbs: [list, watch]}
   # WebSocket needs get, and from Kubernetes 1.35 create too; SPDY needs create.
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
 ---

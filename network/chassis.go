@@ -1,0 +1,95 @@
+package network
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	annotationPrefix = "ovn.kubernetes.io/"
+	// joinTime is how long a new node may take to start kube-ovn-cni.
+	joinTime = 5 * time.Minute
+)
+
+type node struct {
+	ready, leaving bool
+	// lost is not just the opposite of ready: a node can have no condition yet.
+	lost bool
+	// allocated is true once Kube-OVN has given the node an address; chassis is the ID that its OVS reports.
+	allocated bool
+	chassis   string
+	created   time.Time
+	labels    map[string]string
+}
+
+func trimNode(o *kube.Object) (node, bool) {
+	ready, marks := kube.Readiness(o), o.Metadata.Annotations
+	return node{
+		ready: ready == "True", lost: ready != "True" && ready != "", leaving: o.Deleting(), created: o.Created(), labels: o.Metadata.Labels,
+		allocated: marks[annotationPrefix+"allocated"] == "true", chassis: marks[annotationPrefix+"chassis"],
+	}, true
+}
+
+// chassis is a node as SB knows it.
+type chassis struct {
+	Name        string          `json:"name"`
+	Hostname    string          `json:"hostname"`
+	ExternalIDs json.RawMessage `json:"external_ids"`
+}
+
+// ofKubeOVN is false for a chassis from outside Kubernetes, such as a gateway.
+func (c chassis) ofKubeOVN() bool {
+	return bytes.Contains(c.ExternalIDs, []byte(`["vendor","kube-ovn"]`))
+}
+
+func (v *Verdict) judgeChassis(s *snapshot, down map[outage]bool) {
+	if s.chassis == nil {
+		if s.expectsMembers {
+			v.leaveOut("chassis", "SB could not be read")
+		}
+		return
+	}
+	claimed, registered, byHost := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, n := range s.nodes {
+		claimed[n.chassis] = true
+	}
+	for _, c := range s.chassis {
+		if registered[c.Name], byHost[c.Hostname] = true, true; !claimed[c.Name] {
+			v.judgeUnclaimed(s, c)
+		}
+	}
+	for key, n := range s.nodes {
+		expected := n.chassis != "" || (n.allocated && s.now.Sub(n.created) > joinTime)
+		// A stale row under its name blocks the new one, and a dead agent never registers: those are the findings then.
+		explained := byHost[key.Name] || down[outage{ovs, key.Name}] || down[outage{cni, key.Name}]
+		if n.ready && !n.leaving && expected && !registered[n.chassis] && !explained {
+			v.suspect(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
+				fmt.Sprintf("Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
+				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). Read the log of this pod:"),
+				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)), momentPatience)
+		}
+	}
+}
+
+func (v *Verdict) judgeUnclaimed(s *snapshot, c chassis) {
+	n, hasNode := s.nodes[kube.Key{Name: c.Hostname}]
+	detail := fmt.Sprintf("The chassis %s of host %s belongs to no node, yet every node keeps a tunnel to it.", c.Name, c.Hostname)
+	switch {
+	case hasNode && n.chassis == "":
+		return // the node is joining, and has not said which is its own
+	case hasNode:
+		detail = fmt.Sprintf("The chassis %s is left from an earlier install of node %s, whose own is %s. On the same address it keeps that one from registering.", c.Name, c.Hostname, n.chassis)
+	case !c.ofKubeOVN():
+		v.Notes = append(v.Notes, fmt.Sprintf("the chassis %s is not Kube-OVN's, and is taken to be from outside Kubernetes", c.Name))
+		return
+	}
+	v.suspect(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
+		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
+		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(), "--if-exists", "chassis-del", c.Name)), momentPatience)
+}

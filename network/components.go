@@ -1,0 +1,182 @@
+package network
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+// The workloads of Kube-OVN that pods depend on.
+const (
+	controller = "kube-ovn-controller"
+	webhook    = "kube-ovn-webhook"
+	cni        = "kube-ovn-cni"
+	ovs        = "ovs-ovn"
+
+	// startTime is how long a new pod may take to become ready.
+	startTime = 5 * time.Minute
+)
+
+func impactOf(component string) string {
+	return map[string]string{
+		controller: "no new pod gets an address", webhook: "no pod can be created outside the system namespaces",
+		cni: "no pod can start or be removed there", ovs: "the pods there lose their network",
+	}[component]
+}
+
+func selectorOf(component string) labels.Set {
+	return map[string]labels.Set{
+		controller: {"app": controller}, webhook: {"app.kubernetes.io/name": webhook}, cni: {"app": cni}, ovs: {"app": "ovs"},
+	}[component]
+}
+
+// componentOf goes by the labels of a pod, or of a workload's template.
+func componentOf(podLabels labels.Set, centralPods labels.Selector) string {
+	if centralPods.Matches(podLabels) {
+		return central.ContainerName
+	}
+	for _, component := range []string{controller, webhook, cni, ovs} {
+		if selectorOf(component).AsSelector().Matches(podLabels) {
+			return component
+		}
+	}
+	return ""
+}
+
+// workload is a Deployment or a DaemonSet.
+type workload struct {
+	component    string
+	nodeSelector map[string]string
+	rolling      bool
+}
+
+func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, bool) {
+	return func(o *kube.Object) (workload, bool) {
+		spec, _ := kube.Decode[struct {
+			Template corev1.PodTemplateSpec `json:"template"`
+		}](o.Spec)
+		w := workload{component: componentOf(spec.Template.Labels, centralPods), nodeSelector: spec.Template.Spec.NodeSelector, rolling: isRolling(o)}
+		return w, w.component != "" && !o.Deleting()
+	}
+}
+
+// isRolling reads the status as that of either kind; each leaves the other's fields zero.
+func isRolling(o *kube.Object) bool {
+	deployment, _ := kube.Decode[appsv1.DeploymentStatus](o.Status)
+	daemonSet, _ := kube.Decode[appsv1.DaemonSetStatus](o.Status)
+	if deployment.ObservedGeneration > 0 && deployment.ObservedGeneration < o.Metadata.Generation {
+		return true
+	}
+	for _, c := range deployment.Conditions {
+		if c.Type == appsv1.DeploymentProgressing {
+			return c.Status == corev1.ConditionTrue && c.Reason != "NewReplicaSetAvailable"
+		}
+	}
+	return deployment.UpdatedReplicas < deployment.Replicas || daemonSet.UpdatedNumberScheduled < daemonSet.DesiredNumberScheduled
+}
+
+// pod is one of Kube-OVN's own.
+type pod struct {
+	central.Container
+	component string
+	ready     bool
+	// failing is true if it has crashed or cannot get its image, and starting if it is visibly on its way.
+	failing, starting bool
+	created           time.Time
+}
+
+func trimPod(centralPods labels.Selector) func(*kube.Object) (pod, bool) {
+	return func(o *kube.Object) (pod, bool) {
+		component := componentOf(o.Metadata.Labels, centralPods)
+		if component == "" {
+			return pod{}, false
+		}
+		spec, _ := kube.Decode[corev1.PodSpec](o.Spec)
+		status, _ := kube.Decode[corev1.PodStatus](o.Status)
+		p := pod{Container: central.ContainerOf(o, spec, status), component: component, ready: kube.Readiness(o) == "True", created: o.Created()}
+		p.starting = status.Phase == corev1.PodPending || o.Deleting()
+		for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+			waiting := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}).Reason
+			p.failing = p.failing || c.RestartCount > 0 || (waiting != "" && waiting != "ContainerCreating" && waiting != "PodInitializing")
+			p.starting = p.starting || (c.State.Running != nil && !c.State.Running.StartedAt.IsZero())
+		}
+		if o.Deleting() { // which makes way for its successor, however it fared
+			p.failing, p.created = false, kube.Time(o.Metadata.DeletionTimestamp)
+		}
+		return p, true
+	}
+}
+
+// outage is a component that has no ready pod: anywhere, or on one node.
+type outage struct{ component, node string }
+
+func (v *Verdict) judgeComponents(s *snapshot) (down map[outage]bool) {
+	down = map[outage]bool{}
+	placed := map[outage][]pod{}
+	for _, p := range s.pods {
+		for _, place := range []outage{{p.component, ""}, {p.component, p.Node}} {
+			placed[place] = append(placed[place], p)
+		}
+	}
+	for _, w := range s.workloads {
+		rolls := false
+		for _, place := range s.placesOf(w) {
+			if pods := placed[place]; slices.ContainsFunc(pods, func(p pod) bool { return p.ready }) {
+				continue
+			} else if s.onItsWay(w, pods) {
+				rolls = true
+			} else {
+				v.suspect(s.outageFinding(place), momentPatience)
+			}
+			down[place] = true
+		}
+		if rolls {
+			v.Rollouts++
+		}
+	}
+	return down
+}
+
+// placesOf lists where a workload should have a ready pod. Without quorum all
+// but the webhook fail their probes, which merely follows from that.
+func (s *snapshot) placesOf(w workload) (places []outage) {
+	switch {
+	case !s.podsKnown || w.component == central.ContainerName || (w.component != webhook && s.lacksQuorum()):
+		return nil
+	case w.component == controller || w.component == webhook:
+		return []outage{{component: w.component}}
+	}
+	for key, n := range s.nodes {
+		if n.ready && !n.leaving && labels.SelectorFromSet(w.nodeSelector).Matches(labels.Set(n.labels)) {
+			places = append(places, outage{w.component, key.Name})
+		}
+	}
+	return places
+}
+
+// onItsWay tells a rollout, or a replaced pod, from a workload that is down.
+func (s *snapshot) onItsWay(w workload, pods []pod) bool {
+	if len(pods) == 0 {
+		return w.rolling
+	}
+	return slices.ContainsFunc(pods, func(p pod) bool { return !p.failing && (p.starting || w.rolling) && s.now.Sub(p.created) < startTime })
+}
+
+func (s *snapshot) outageFinding(place outage) check.Finding {
+	where, list := "", []string{"pods", "-l", selectorOf(place.component).String()}
+	if place.node != "" {
+		where, list = " on node "+place.node, append(list, "--field-selector=spec.nodeName="+place.node)
+	}
+	return check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
+		fmt.Sprintf("%s has no ready pod%s, so %s.", place.component, where, impactOf(place.component)),
+		check.Advice("See why. For a pod that crashes, read its log with --previous:"), check.Kubectl(s.namespace, append([]string{"describe"}, list...)...))
+}

@@ -1,0 +1,146 @@
+// Package network checks what a new pod's network needs beyond Raft: ovn-northd,
+// the chassis, Kube-OVN's own workloads, and free addresses.
+package network
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/table"
+)
+
+// Verdict is the judgement of the network.
+type Verdict struct {
+	Findings []check.Finding
+	Subnets  []Subnet
+	// ActiveNorthd counts those that say so. It is nil if northd is not judged.
+	ActiveNorthd *int
+	// Rollouts counts the workloads that lack a ready pod only because they are being replaced.
+	Rollouts int
+	// Notes say what could not be judged, and Unchecked names it in a word or two.
+	Notes, Unchecked []string
+
+	members []*member
+	// suspicions are findings only once they have lasted.
+	suspicions []suspicion
+}
+
+// suspicion is what a failover, a restart or a write in flight also looks like for a moment.
+type suspicion struct {
+	check.Finding
+	patience time.Duration
+	// keys are what must last, such as the names of ports. None means the finding itself.
+	keys []string
+}
+
+const (
+	// momentPatience outlasts a controller's reaction to a change.
+	momentPatience = 3 * time.Second
+	// takeoverPatience outlasts a standby's taking over from a paused northd (4 s), and a long recompute.
+	takeoverPatience = 8 * time.Second
+	// reconnectPatience outlasts OVS's reconnection backoff of 8 s.
+	reconnectPatience = 12 * time.Second
+)
+
+// snapshot is everything the judge knows.
+type snapshot struct {
+	namespace string
+	now       time.Time
+	// members is empty where there is no pod to ask.
+	members []*member
+	// expectsMembers is true if ovn-central is installed.
+	expectsMembers bool
+
+	unseenPorts []string
+	// chassis is nil if it was not read.
+	chassis []chassis
+	// failedQueries are by the name of the query.
+	failedQueries map[string]error
+
+	nodes     map[kube.Key]node
+	workloads map[kube.Key]workload
+	pods      map[kube.Key]pod
+	// podsKnown is false if files lack the pods of Kube-OVN's namespace.
+	podsKnown bool
+	pending   map[kube.Key]pendingPod
+	subnets   map[kube.Key]subnet
+}
+
+// source returns the member to read a database from: its leader, or else a follower.
+// It is nil without quorum, when members serve old rows, and in a split brain.
+func (s *snapshot) source(db central.Database) (best *member) {
+	for _, m := range s.members {
+		switch own := m.servers[db]; {
+		case !own.Connected:
+		case best != nil && !bytes.Equal(best.servers[db].ClusterID, own.ClusterID):
+			return nil
+		case best == nil || own.Leader:
+			best = m
+		}
+	}
+	return best
+}
+
+// lacksQuorum reports whether trouble here would merely follow from trouble with Raft.
+func (s *snapshot) lacksQuorum() bool {
+	return s.expectsMembers && (s.source(central.NB) == nil || s.source(central.SB) == nil)
+}
+
+// judge is a pure function of the snapshot.
+func judge(s *snapshot) *Verdict {
+	v := &Verdict{members: s.members}
+	v.judgeQueries(s)
+	v.judgeNorthd(s)
+	stopsAddresses := len(v.suspicions) > 0 || s.lacksQuorum()
+	down := v.judgeComponents(s)
+	v.judgeChassis(s, down)
+	v.judgeSubnets(s)
+	if !stopsAddresses && !down[outage{component: controller}] {
+		v.judgePendingPods(s, down)
+	}
+	return v
+}
+
+func (v *Verdict) suspect(f check.Finding, patience time.Duration, keys ...string) {
+	v.suspicions = append(v.suspicions, suspicion{f, patience, keys})
+}
+
+func (v *Verdict) leaveOut(what, why string) {
+	v.Unchecked, v.Notes = append(v.Unchecked, what), append(v.Notes, what+" not judged: "+why)
+}
+
+func (v *Verdict) judgeQueries(s *snapshot) {
+	failed := maps.Clone(s.failedQueries)
+	for _, m := range s.members {
+		if m.err != nil && m.northd != unknown { // a pod that cannot be asked at all is the ovn collector's finding
+			failed[m.Pod.Name] = m.err
+		}
+	}
+	for _, subject := range slices.Sorted(maps.Keys(failed)) {
+		v.suspect(check.NotJudged("network", subject, "query_failed",
+			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %v.", subject, failed[subject]),
+			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
+	}
+}
+
+// Tables lists each ovn-northd, and each subnet.
+func (v *Verdict) Tables() []*table.Table {
+	northd := table.New("northd", "ovn-northd", "POD", "STATE", "CONNECTED TO")
+	for _, m := range v.members {
+		linked := slices.DeleteFunc([]string{"nb", "sb"}, func(db string) bool { return !m.linked[central.Database(db)] })
+		northd.Add(len(linked) < 2, m.Pod.Name, m.northd, cmp.Or(strings.Join(linked, ", "), "-"))
+	}
+	subnets := table.New("subnets", "Subnets", "SUBNET", "FAMILY", "USED", "FREE")
+	for _, s := range v.Subnets {
+		subnets.Add(s.Free == 0, s.Name, s.Family, fmt.Sprintf("%.9g", s.Used), fmt.Sprintf("%.9g", s.Free))
+	}
+	return []*table.Table{northd.TroubleFirst(), subnets.TroubleFirst()}
+}

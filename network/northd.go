@@ -1,0 +1,138 @@
+package network
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
+)
+
+const northdTarget = "ovn-northd"
+
+func (s *snapshot) withNorthd(states ...string) []*member {
+	return slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return !slices.Contains(states, m.northd) })
+}
+
+func names(members []*member) string {
+	var list []string
+	for _, m := range members {
+		list = append(list, m.Pod.Name)
+	}
+	return check.List(list)
+}
+
+func (v *Verdict) judgeNorthd(s *snapshot) {
+	if !s.expectsMembers {
+		return
+	}
+	if s.source(central.SB) == nil {
+		v.leaveOut("northd", "SB has no single cluster with quorum, or none that answers")
+		return
+	}
+	holders, quiet, unseen := s.withNorthd(active), s.withNorthd(silent), s.withNorthd(unknown, unreadable)
+	// A standby that is connected would have taken a lock that nobody holds.
+	lockHeld := slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool { return m.linked[central.SB] })
+	v.ActiveNorthd = new(len(holders))
+	switch {
+	case len(holders) > 0:
+		v.judgeHolder(s, holders[0])
+	case len(unseen) > 0:
+		v.ActiveNorthd = nil
+		v.leaveOut("northd", "none that answers is active, and "+names(unseen)+" cannot be asked")
+		v.judgePorts(s, logOf(s.members[0]))
+	case len(quiet) > 0:
+		v.stalled("No ovn-northd is active, and the one in "+names(quiet)+" does not answer, so it is taken to hold the lock.", takeoverPatience,
+			append([]check.Step{check.Advice("SB drops a silent client within two minutes, and a standby then takes over. If that does not happen:")}, s.restart(quiet)...))
+	case lockHeld:
+		v.stalled("No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.", reconnectPatience,
+			append([]check.Step{check.Advice("SB drops a silent client within two minutes. If it does not, look for an ovn-northd outside these pods.")}, logOf(s.members[0])...))
+	default:
+		v.judgeWithoutHolder(s)
+	}
+}
+
+const northdImpact = " No change to the network takes effect, so no new pod or VM gets one."
+
+func (v *Verdict) stalled(detail string, patience time.Duration, remedy []check.Step, keys ...string) {
+	v.suspect(check.New(check.OVNNorthdStalled, nil, detail+northdImpact, remedy...), patience, keys...)
+}
+
+func (v *Verdict) judgeHolder(s *snapshot, holder *member) {
+	switch {
+	case s.source(central.NB) == nil:
+		v.leaveOut("ports", "NB has no single cluster with quorum, or none that answers")
+	case !holder.linked[central.NB]:
+		v.stalled("The ovn-northd in "+holder.Pod.Name+" holds the lock, but is cut off from NB (TCP port 6641).", reconnectPatience, s.handOver(holder))
+	default:
+		v.judgePorts(s, s.handOver(holder))
+	}
+}
+
+// judgePorts needs the same name to last: under steady writes some port is always on its way.
+func (v *Verdict) judgePorts(s *snapshot, remedy []check.Step) {
+	if len(s.unseenPorts) > 0 {
+		v.stalled("Ports that are in NB do not reach SB: "+check.List(s.unseenPorts)+".", reconnectPatience, remedy, s.unseenPorts...)
+	}
+}
+
+func (v *Verdict) judgeWithoutHolder(s *snapshot) {
+	var states []string
+	for _, m := range s.members {
+		states = append(states, m.Pod.Name+" "+strings.Replace(m.northd, standby, "cut off from SB", 1))
+	}
+	patience, remedy := momentPatience, append(logOf(s.members[0]), s.restart(s.withNorthd(dead))...)
+	if cut := s.withNorthd(standby); len(cut) > 0 {
+		patience, remedy = reconnectPatience, append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")}, logOf(cut[0])...)
+	}
+	if resting := s.withNorthd(paused); len(resting) > 0 {
+		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"), resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
+	}
+	v.suspect(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
+}
+
+func logOf(m *member) []check.Step {
+	return []check.Step{check.Advice("Read its log:"), m.Run("tail", "-n", "30", "/var/log/ovn/ovn-northd.log")}
+}
+
+// handOver is of use only if a standby can do better.
+func (s *snapshot) handOver(holder *member) []check.Step {
+	if !slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool { return m.linked[central.NB] && m.linked[central.SB] }) {
+		return logOf(holder)
+	}
+	return []check.Step{
+		check.Advice("If it is still the active one, pause it until a standby has taken over. This stops no database."),
+		holder.Test(`ctl="ovn-appctl -T 5 -t %s"; if $ctl status | grep -q active; then $ctl pause; sleep 8; $ctl resume; fi`, northdTarget),
+	}
+}
+
+// restart picks a pod that both databases can spare, a follower if there is one.
+func (s *snapshot) restart(candidates []*member) []check.Step {
+	leads := func(m *member) bool { return m.servers[central.NB].Leader || m.servers[central.SB].Leader }
+	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(candidates), leads), candidates) {
+		nb, sb := s.witnesses(m, central.NB), s.witnesses(m, central.SB)
+		if len(nb) > 0 && len(sb) > 0 {
+			return m.Restart(slices.Concat([]check.Step{m.Silent(northdTarget)}, nb, sb)...)
+		}
+	}
+	return []check.Step{check.Advice("WARNING: restart no ovn-central pod: a database cannot spare it. Clear the other OVN findings first.")}
+}
+
+// witnesses returns the steps that show a majority without one member, or none if there is no such majority.
+func (s *snapshot) witnesses(without *member, db central.Database) (steps []check.Step) {
+	others := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return m == without || !m.servers[db].Connected })
+	listed := 0
+	for _, m := range others {
+		own := m.servers[db]
+		// To elect a new leader, the others need their links to each other too.
+		if own.listed == 0 || (without.servers[db].Leader && own.dialledIn < len(others)) {
+			return nil
+		}
+		listed, steps = max(listed, own.listed), append(steps, m.Connected(db))
+	}
+	if 2*len(others) <= listed {
+		return nil
+	}
+	return steps
+}

@@ -1,0 +1,171 @@
+package network
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+)
+
+const (
+	// compareInterval is how often all ports are compared while nothing is amiss.
+	compareInterval = 5 * time.Minute
+	recheckPause    = time.Second
+	// maxRechecking bounds a round in which one suspicion follows another.
+	maxRechecking = 25 * time.Second
+)
+
+// Options say where Kube-OVN is and how to ask it.
+type Options struct {
+	Namespace string
+	// Selector picks the pods of ovn-central.
+	Selector labels.Selector
+	Timeout  time.Duration
+}
+
+// Source reads and judges the network. One goroutine at a time may use it.
+type Source struct {
+	namespace               string
+	cluster                 kube.Cluster
+	nodes                   *kube.View[node]
+	deployments, daemonSets *kube.View[workload]
+	pods                    *kube.View[pod]
+	pending                 *kube.View[pendingPod]
+	subnets                 *kube.View[subnet]
+	prober                  prober
+	compareDue              time.Time
+	// gaps are the ports that every comparison since the last due one has missed in SB.
+	gaps      []string
+	watchlist watchlist
+}
+
+// NewSource returns a source whose exec streams end with ctx.
+func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
+	workloads := func(plural string) *kube.View[workload] {
+		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, trimWorkload(options.Selector))
+	}
+	return &Source{
+		namespace: options.Namespace, cluster: hub,
+		nodes:       kube.Watch(hub, kube.Nodes(), trimNode),
+		deployments: workloads("deployments"), daemonSets: workloads("daemonsets"),
+		pods:    kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace}, trimPod(options.Selector)),
+		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
+		subnets: kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
+		prober:  prober{central.NewPool(ctx, hub.Exec, central.Script{Text: script, AnswerMiB: maxAnswerMiB}), options.Timeout},
+	}
+}
+
+// Read looks until each suspicion has passed or has lasted, so that one round gives a verdict.
+func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+	began := time.Now()
+	for looked := began; ; looked = time.Now() {
+		v, err := s.look(ctx)
+		if err != nil {
+			s.watchlist = nil
+			return nil, err
+		}
+		confirmed, undecided := s.watchlist.update(v.suspicions, looked, began, s.cluster.Partial())
+		if !undecided || time.Since(began) > maxRechecking {
+			v.Findings = append(v.Findings, confirmed...)
+			check.Sort(v.Findings)
+			return v, nil
+		}
+		if !kube.Sleep(ctx, recheckPause) {
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func (s *Source) look(ctx context.Context) (*Verdict, error) {
+	if _, err := kube.Sync(ctx, s.pods, s.deployments, s.daemonSets, s.nodes, s.pending, s.subnets); err != nil {
+		s.prober.Hold(nil)
+		return nil, err
+	}
+	taken, containers := s.snapshot()
+	if s.prober.Hold(containers); len(taken.workloads)+len(taken.subnets)+len(containers) == 0 {
+		if s.cluster.Partial() {
+			return nil, kube.Unchecked("the files hold no Subnets, and none of Kube-OVN's workloads")
+		}
+		return nil, fmt.Errorf("the network of Kube-OVN is %w in namespace %s", kube.ErrAbsent, s.namespace)
+	}
+	if err := s.probe(ctx, taken); err != nil {
+		return nil, err
+	}
+	v := judge(taken)
+	if s.cluster.Partial() {
+		v.leaveOut("northd", "files do not show it")
+	}
+	return v, nil
+}
+
+func (s *Source) snapshot() (taken *snapshot, containers []central.Container) {
+	taken = &snapshot{
+		namespace: s.namespace, now: s.cluster.Now(), failedQueries: map[string]error{},
+		nodes: s.nodes.Items(), pods: s.pods.Items(), podsKnown: s.pods.Holds(s.namespace), pending: s.pending.Items(), subnets: s.subnets.Items(),
+		workloads: maps.Clone(s.deployments.Items()),
+	}
+	maps.Copy(taken.workloads, s.daemonSets.Items())
+	if s.cluster.Partial() {
+		return taken, nil
+	}
+	for _, w := range taken.workloads {
+		taken.expectsMembers = taken.expectsMembers || w.component == central.ContainerName
+	}
+	for _, p := range taken.pods {
+		if p.component == central.ContainerName {
+			taken.expectsMembers, containers = true, append(containers, p.Container)
+		}
+	}
+	return taken, containers
+}
+
+// probe asks each member about itself, and then the leaders about their content.
+func (s *Source) probe(ctx context.Context, taken *snapshot) error {
+	members, err := central.Each(s.prober.Pool, func(k *central.Keeper) *member { return new(s.prober.askMember(ctx, k)) })
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		taken.members = append(taken.members, members[name])
+	}
+	if unasked := taken.withNorthd(unknown); len(unasked) > 0 && len(unasked) == len(members) {
+		return fmt.Errorf("cannot exec in any ovn-central pod: %w", unasked[0].err)
+	}
+	if len(taken.withNorthd(active)) == 0 && !taken.lacksQuorum() {
+		for _, m := range taken.members {
+			s.prober.readRaft(ctx, m)
+		}
+	}
+	if sb := taken.source(central.SB); sb != nil {
+		taken.chassis, taken.failedQueries["chassis"] = query[chassis](ctx, s.prober, sb, "sb chassis")
+	}
+	if len(members) > 0 && !taken.lacksQuorum() {
+		taken.unseenPorts, taken.failedQueries["ports"] = s.missingPorts(ctx, taken.source(central.NB), taken.source(central.SB))
+	}
+	maps.DeleteFunc(taken.failedQueries, func(_ string, err error) bool { return err == nil })
+	return nil
+}
+
+// missingPorts compares all ports when that is due, and again for as long as a gap from the time before is still there.
+func (s *Source) missingPorts(ctx context.Context, nb, sb *member) ([]string, error) {
+	names, err := s.prober.unseenPorts(ctx, nb)
+	if err != nil || (len(s.gaps) == 0 && time.Now().Before(s.compareDue)) {
+		return names, err
+	}
+	unbound, err := s.prober.unboundPorts(ctx, nb, sb)
+	if err != nil {
+		return names, err
+	}
+	if slices.Sort(unbound); len(s.gaps) > 0 {
+		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.gaps, name); return !before })
+	}
+	s.gaps, s.compareDue = unbound, time.Now().Add(compareInterval)
+	return slices.Compact(slices.Sorted(slices.Values(append(names, unbound...)))), nil
+}
