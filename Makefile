@@ -50,7 +50,7 @@ fuzz:
 	done
 
 bench:
-	test/setup.sh lab
+	test/setup.sh bench
 	go test -p=1 ./ovn ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
 
 lint:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts the tools that are not on PATH into .tools/bin: setup.sh lab|unit|test|lint...
+# Puts the tools that are not on PATH into .tools/bin: setup.sh lab|unit|test|bench|lint...
 # Debian packages are unpacked, not installed, so this needs no root and leaves
 # no service running or enabled.
 set -euo pipefail
@@ -105,6 +105,12 @@ setup_test() {
   setup_unit
   have chromium || unpack fonts-dejavu-core
   debian chromium:chromium jq:jq
+}
+
+# KUBE_STATE_METRICS names a binary, for where its module is not served.
+setup_bench() {
+  setup_lab
+  [ -n "${KUBE_STATE_METRICS:-}" ] || have kube-state-metrics || go_install k8s.io/kube-state-metrics/v2@v2.19.1
 }
 
 setup_lint() {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,17 +32,17 @@ type installation struct {
 	kubeconfig string
 }
 
-func install(t *testing.T) *installation {
+func install(t *testing.T, flags ...string) *installation {
 	in := &installation{Cluster: lab.StartCluster(t)}
 	in.central = lab.StartCentral(t, in.Cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	in.Apply(t, lab.New("Namespace", "", release, lab.YAML(`metadata: {labels: {pod-security.kubernetes.io/warn: restricted}}`)))
-	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"))
+	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"), flags...)
 	in.kubeconfig, _ = in.KubeconfigFor(t, in.token(t, ""))
 	return in
 }
 
-func (in *installation) upgrade(t *testing.T, chart string) {
-	out, err := in.Command("helm", "upgrade", "--install", "--namespace", release, release, chart).CombinedOutput()
+func (in *installation) upgrade(t *testing.T, chart string, flags ...string) {
+	out, err := in.Command("helm", append([]string{"upgrade", "--install", "--namespace", release, release, chart}, flags...)...).CombinedOutput()
 	if err != nil || strings.Contains(string(out), "PodSecurity") || strings.Contains(string(out), "WARNING: no admission policy") {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -101,7 +102,7 @@ func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
 	failures := func() (errors string) {
 		report, _ := exporter().Once(t, "--kubeconfig="+in.kubeconfig)
 		for _, c := range report.Collectors {
-			errors += c.Error
+			errors += c.Error + strings.Join(slices.DeleteFunc(c.Notes, func(note string) bool { return !strings.Contains(note, "RBAC") }), " ")
 		}
 		return errors
 	}
@@ -109,7 +110,10 @@ func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
 		t.Fatal(errors)
 	}
 	rules, _ := in.setRules(t, everyRule)
-	for _, rule := range rules {
+	// These two are not missed in health: they are read for a stuck release, and for a lost CRD.
+	for _, rule := range slices.DeleteFunc(rules, func(rule rbacv1.PolicyRule) bool {
+		return slices.Equal(rule.Verbs, []string{"list"}) && rule.APIGroups[0] == "apps" || rule.Resources[0] == "namespaces"
+	}) {
 		_, restore := in.setRules(t, func(other rbacv1.PolicyRule) bool { return other.String() != rule.String() })
 		lab.Eventually(t, patience, func() error {
 			errors := failures()
@@ -136,8 +140,8 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	// Unlike the exporter, kubectl reads the pod before it execs.
 	in.Shell(t, "kubectl -n cozy-kubeovn create role peek --verb=get --resource=pods; "+
 		"kubectl -n cozy-kubeovn create rolebinding peek --role=peek --serviceaccount="+release+":"+release)
-	script := lab.ReadFile(t, lab.Path("ovn", "probe.sh"))
-	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}} {
+	script, second := lab.ReadFile(t, lab.Path("ovn", "probe.sh")), lab.ReadFile(t, lab.Path("network", "probe.sh"))
+	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}, {"bash", "-c", script + second}, {"bash", "-c", second + "true"}} {
 		in.awaitRefusal(t, "only its probe script", func() (string, error) { return in.exec("", command...) })
 	}
 	in.Shell(t, "kubectl -n cozy-kubeovn exec ovn-central-1 -- true") // others are not confined
@@ -164,6 +168,23 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	upgradeTo("echo third")
 	report, _ := exporter().Once(t, "--kubeconfig="+in.kubeconfig)
 	requireContains(t, report.Collectors["ovn"].Error, "chart and image must be of one release")
+}
+
+// Without the network collector, the chart grants and admits what version 0.1.0 did.
+func TestUnderAnOlderChartTheNetworkIsSaidToBeUnchecked(t *testing.T) {
+	t.Parallel()
+	in := install(t, "--set=collectors.network=false")
+	in.InstallCRDs(t)
+	in.Apply(t, lab.HealthyCozystack()...)
+	in.setRules(t, func(rule rbacv1.PolicyRule) bool {
+		return !slices.Contains([]string{"nodes", "ocirepositories", "packages", "namespaces"}, rule.Resources[0])
+	})
+	daemon := exporter().Start(t, "--kubeconfig="+in.kubeconfig)
+	awaitState(t, daemon, "absent", "missing RBAC permission", "network")
+	requireContains(t, awaitFindings(t, daemon, nil).Headline, "OK", "network")
+	if metrics := daemon.Get("/metrics"); regexp.MustCompile(`collector_success\S+ 0`).MatchString(metrics) {
+		t.Errorf("CozystackCollectorFailing would fire:\n%s", metrics)
+	}
 }
 
 func TestTLSWithBasicAuth(t *testing.T) {

@@ -42,6 +42,12 @@ func TestBadInputGivesOneLineAndExit3(t *testing.T) {
 		"--ovn.timeout":                                     {"--ovn.timeout=0s"},
 		"--ovn.selector":                                    {"--ovn.selector=a b"},
 		"--output needs --once":                             {"--output=json"},
+		"--ovn.interval":                                    {"--ovn.interval=2562047h"},
+		"--migration.nodegroups-version":                    {"--migration.nodegroups-version=-1"},
+		"--messages needs --once":                           {"--messages"},
+		"--expect-version needs --wait":                     {"--once", "--expect-version=v1"},
+		"line 2: unknown field":                             {"--once", "--accept=" + lab.WriteFile(t, dir, "accept.yaml", "version: 1\r\nacept:\r\n")},
+		"found no Kubernetes objects":                       {"--from-file=" + lab.WriteFile(t, dir, "prose.txt", "It is broken.")},
 		"--web.telemetry-path":                              {"--web.telemetry-path=/"},
 		"--web.config.file":                                 {"--kubeconfig=" + cluster.Kubeconfig, "--log.level=error", "--web.config.file=" + dir + "/none"},
 	} {
@@ -85,8 +91,8 @@ func TestTheDaemonOutlivesAnAPIServerThatIsNotThere(t *testing.T) {
 	requireContains(t, daemon.Get("/-/healthy"), "healthy")
 	requireContains(t, daemon.Get("/metrics"), `cozystack_exporter_collector_success{collector="ovn"} 0`)
 	requireContains(t, daemon.Get("/report.json"), `"status": "unknown"`, `"findings": []`)
-	if log := daemon.Log(); strings.Count(log, `"msg":"collector failed"`) != 5 {
-		t.Errorf("want one line for each of the five collectors:\n%s", log)
+	if log := daemon.Log(); strings.Count(log, `"msg":"collector failed"`) != 6 {
+		t.Errorf("want one line for each of the six collectors:\n%s", log)
 	}
 	daemon.Terminate()
 }

@@ -59,7 +59,7 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 	cluster.Apply(t, lab.HealthyCozystack()...)
 	cluster.Apply(t, lab.DriftedTenant())
 	cluster.Apply(t, lab.HostileObjects()...)
-	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-shop TenantHashDrift")
+	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-shop TenantHashDrift", "ObjectNotJudged")
 	lab.Eventually(t, patience, func() error {
 		var refusals []string
 		for series := range daemon.Metrics() {
@@ -73,8 +73,10 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 		})
 	})
 	exposition := daemon.Get("/metrics")
-	requireClean(t, exposition)
-	if lines := strings.Count(exposition, "\ncozystack_"); lines > 100 {
+	if requireClean(t, exposition); strings.Contains(exposition, "\x1b") {
+		t.Error("a control character reached /metrics")
+	}
+	if lines := strings.Count(exposition, "\ncozystack_"); lines > 150 {
 		t.Errorf("%d series:\n%s", lines, exposition)
 	}
 	// The cap is the chart's memory limit.
@@ -85,3 +87,24 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 }
 
 var refusalPattern = regexp.MustCompile(`(?:kubernetes_cluster="(\w*)".*)?reason="(\w+)".*state="unknown"(?:,tenant_namespace="(.*)")?`)
+
+func TestBlindSpotsAreNoGreenLight(t *testing.T) {
+	t.Parallel()
+	cluster := lab.StartHealthyCluster(t)
+	lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "kube-system", Members: 1})
+	flags := []string{"--kubeconfig=" + cluster.ExporterKubeconfig}
+	report, exit := exporter().Once(t, flags...)
+	if requireContains(t, report.Collectors["ovn"].Error, "runs in kube-system"); exit != 3 {
+		t.Errorf("ovn-central in another namespace gives exit status %d", exit)
+	}
+
+	daemon := exporter().Start(t, append(flags, "--ovn.namespace=kube-system")...)
+	cluster.Apply(t, lab.New("ConfigMap", "cozy-system", "cozystack-version", lab.YAML(`data: {version: v57}`)))
+	awaitFindings(t, daemon, []string{"reason"}, "unreadable_stamp ObjectNotJudged")
+	cluster.Delete(t, lab.Stamp(57))
+	awaitFindings(t, daemon, []string{"reason"}, "missing ObjectNotJudged")
+	cluster.Apply(t, lab.Stamp(57))
+	awaitHealthy(t, daemon)
+	cluster.Delete(t, lab.CRD("HelmRelease", lab.CustomKinds()["HelmRelease"]))
+	awaitFindings(t, daemon, []string{"collector"}, "flux ObjectNotJudged")
+}

@@ -130,12 +130,17 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	lab.StartAppsAPI(t, cluster)
 	s := startStack(t, cluster)
+	network := lab.StartKubeOVN(s.central)
 	s.awaitSilence()
 	s.awaitAlertsEqualFindings(0)
 
 	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
+	cluster.Apply(t, append(lab.BrokenSupply(), lab.Subnet("full", "", 254, 0), lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
+	cluster.BreakCertManager(t)
+	network.AddChassis("left-over", "gone", true)
+	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")
 	s.central.Break(lab.FaultNamed(t, "rejoined"))
-	s.awaitAlertsEqualFindings(13)
+	s.awaitAlertsEqualFindings(20)
 
 	variables := strings.NewReplacer("$cluster", "lab", "$job", ".+", "$instance", ".+", "$__rate_interval", "1m")
 	queries := strings.Fields("ovn_member_connected ovn_member_last_msg_ms ovn_member_index_gap ovn_member_missing_reporter " +
@@ -148,6 +153,27 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	if rules := lab.Must(lab.Fetch(s.PrometheusURL + "/api/v1/rules"))(t); strings.Contains(rules, "lastError") {
 		t.Errorf("a rule fails: %s", rules)
 	}
+}
+
+func TestTwoClustersNeitherMixNorInhibitEachOther(t *testing.T) {
+	t.Parallel()
+	var daemons []*lab.Daemon
+	for cluster, fault := range map[string]string{"east": "quorum-lost", "west": "follower-down"} {
+		central, flags := startOVN(t, lab.CentralOptions{})
+		central.Break(lab.FaultNamed(t, fault))
+		daemon := exporter().Start(t, flags...)
+		daemon.Cluster, daemons = cluster, append(daemons, daemon)
+	}
+	monitoring := lab.StartMonitoring(t, daemons...)
+	lab.Eventually(t, patience, func() error {
+		var received []string
+		for _, n := range monitoring.Notifications() {
+			for _, alert := range n.Alerts {
+				received = append(received, alert.Labels["cluster"]+" "+alert.Labels["alertname"])
+			}
+		}
+		return sameSet(received, []string{"east OVNQuorumLost", "west OVNMemberDown"})
+	})
 }
 
 func panelQueries(t *testing.T) (queries []string) {

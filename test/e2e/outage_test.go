@@ -67,7 +67,7 @@ func TestAnAPIServerOutageIsAdmittedAndOutlived(t *testing.T) {
 			daemon, other := startPair(t, ovnFlags(cluster, central)...)
 			cluster.APIServer.Signal(outage.signal)
 			began := time.Now()
-			awaitState(t, daemon, "failed", "", "ovn", "tenants", "migration", "flux", "platform")
+			awaitState(t, daemon, "failed", "", "ovn", "network", "tenants", "migration", "flux", "platform")
 			t.Logf("all collectors had failed after %s", time.Since(began).Round(time.Second))
 			for series := range daemon.Metrics() {
 				if strings.HasPrefix(series, "cozystack_") && !strings.HasPrefix(series, "cozystack_exporter_") {
@@ -82,7 +82,7 @@ func TestAnAPIServerOutageIsAdmittedAndOutlived(t *testing.T) {
 			cluster.Apply(t, lab.DriftedTenant())
 			awaitFindings(t, daemon, nil, "TenantHashDrift")
 			t.Logf("it had recovered after %s", time.Since(began).Round(time.Second))
-			awaitProcesses(t, central, 3)
+			awaitProcesses(t, central, 6)
 			daemon.Terminate()
 		})
 	}
@@ -170,7 +170,7 @@ func TestRevokedAccessTakesEffectAndIsOutlived(t *testing.T) {
 	awaitState(t, daemon, "ok", "", "migration", "flux", "platform")
 	restore()
 	awaitHealthy(t, daemon)
-	if log := daemon.Log(); strings.Count(log, "collector failed") != 2 {
+	if log := daemon.Log(); strings.Count(log, `"collector failed" collector=tenants`) != 1 {
 		t.Errorf("want one line for each failure:\n%s", log)
 	}
 	daemon.Terminate()

@@ -135,9 +135,25 @@ func TestTheKickWorksAsPasted(t *testing.T) {
 	report, _ := awaitFault(t, flags, fault)
 	for _, f := range report.Findings {
 		// Without KUBECONFIG: the command must itself name the cluster that was judged.
-		lab.Output(t, lab.Command("env", "KUBECONFIG=/dev/null", "KUBECACHEDIR="+t.TempDir(), "bash", "-ec", f.Remedy))
+		twice := lab.Command("env", "KUBECONFIG=/dev/null", "KUBECACHEDIR="+t.TempDir(), "bash", "-ec", f.Remedy+"\n"+f.Remedy)
+		requireContains(t, f.Remedy, "This kick is safe")
+		requireContains(t, lab.Output(t, twice), "Not kicked")
 	}
 	awaitFault(t, flags, lab.Fault{})
+}
+
+func TestALostNodeIsOneFindingForEachDatabase(t *testing.T) {
+	t.Parallel()
+	central, flags := startOVN(t, lab.CentralOptions{})
+	daemon, lost := exporter().Start(t, flags...), central.Members[0]
+	lost.PowerOff()
+	for _, f := range awaitFindings(t, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown", "sb ovn-central-1 OVNMemberDown").Findings {
+		requireContains(t, f.Detail, lost.Node())
+	}
+	lost.DeletePod()
+	central.Relabel()
+	time.Sleep(3 * time.Second) // some rounds, in which the member could change its name
+	awaitFindings(t, daemon, []string{"member"}, "ovn-central-1 OVNMemberDown")
 }
 
 func TestTheProbeAlsoWorksOverSPDY(t *testing.T) {

@@ -1,113 +1,116 @@
 package e2e
 
 import (
-	"bytes"
-	"cmp"
-	"flag"
 	"fmt"
-	"html"
-	"image/color"
-	"image/png"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
+	"net"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"cozystack-exporter/test/lab"
 )
 
-var screenshots = flag.String("screenshots", "", "keep the screenshots of the status page in this directory")
-
-func chromiumCommand(t *testing.T, args ...string) *exec.Cmd {
-	flags := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--hide-scrollbars", "--user-data-dir=" + lab.TempDir(t),
-	}
-	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox")
-	}
-	return lab.Command("chromium", append(flags, args...)...)
-}
-
-func chromium(t *testing.T, args ...string) string {
-	t.Helper()
-	return lab.Output(t, chromiumCommand(t, args...))
-}
-
-// requireSelfContainedReloads keeps the page open until it has reloaded itself.
-func requireSelfContainedReloads(t *testing.T, front string, requested func() string) {
-	browser := chromiumCommand(t, "--remote-debugging-port=0", front)
-	lab.Check(t, browser.Start())
-	defer func() { _, _ = syscall.Kill(-browser.Process.Pid, syscall.SIGKILL), browser.Wait() }()
-	lab.Eventually(t, patience, func() error {
-		if got := requested(); !strings.HasPrefix(got, "/ /") || strings.Trim(got, "/ ") != "" {
-			return fmt.Errorf("want only the page, twice; the browser asked for %q", got)
-		}
-		return nil
-	})
-}
-
-// backgroundOf takes a screenshot in a colour scheme, and returns how bright its corner is.
-func backgroundOf(t *testing.T, page, name, scheme string) uint8 {
-	path := filepath.Join(cmp.Or(*screenshots, t.TempDir()), name+"-"+scheme+".png")
-	chromium(t, "--screenshot="+path, "--window-size=1240,1020", "--blink-settings=preferredColorScheme="+map[string]string{"dark": "0", "light": "1"}[scheme], page)
-	picture := lab.Must(png.Decode(bytes.NewReader(lab.Must(os.ReadFile(path))(t))))(t)
-	return color.GrayModel.Convert(picture.At(1, 1)).(color.Gray).Y
-}
-
-func TestTheStatusPageInABrowser(t *testing.T) {
-	t.Parallel()
+func startPage(t *testing.T) (*lab.Cluster, *lab.Central, *lab.Daemon, tab) {
 	cluster := lab.StartHealthyCluster(t)
-	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	network := lab.StartKubeOVN(lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true}))
 	daemon := lab.Launch(t, cluster.Command(string(exporter()), "--ovn.interval=1s"), lab.FreeAddress(t)).Await("/-/ready")
-	var mu sync.Mutex
-	var requested []string
-	proxy := httputil.NewSingleHostReverseProxy(lab.Must(url.Parse(daemon.URL("")))(t))
-	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		mu.Lock()
-		defer mu.Unlock()
-		requested = append(requested, r.URL.Path)
-		proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(front.Close)
-
 	awaitHealthy(t, daemon)
-	requireSelfContainedReloads(t, front.URL, func() string {
-		mu.Lock()
-		defer mu.Unlock()
-		return strings.Join(requested, " ")
-	})
-	dom := chromium(t, "--dump-dom", front.URL)
-	if requireContains(t, dom, "<title>OK", "no findings", "can lose 1 more", "Who sees whom"); strings.Contains(dom, `class="wrong"`) {
-		t.Errorf("a healthy page has marks:\n%s", dom)
-	}
-	if light := backgroundOf(t, front.URL, "healthy", "light"); light < 200 {
-		t.Errorf("the light page has a background of %d", light)
-	}
+	return cluster, network.Central, daemon, openPage(t, daemon)
+}
 
+func TestThePageUpdatesInPlace(t *testing.T) {
+	t.Parallel()
+	cluster, central, daemon, page := startPage(t)
+	page.await(`document.title.startsWith('OK') && !$('.wrong') && $('#list-tenants').textContent.includes('tenant-shop')`)
+	page.requireFit("healthy")
+
+	cluster.BreakCertManager(t)
+	page.await(`$('#findings')?.textContent.includes('ImagePullBackOff') && $('#list-chains')`)
+	page.click("#list-chains summary")
+	page.value(`getSelection().selectAllChildren($('#findings pre')), scrollTo(0, 0)`)
+	const readers = `[getSelection().toString(), $('#list-chains').open].join()`
+	before := page.value(readers)
 	central.Members[2].NB.Join()
-	cluster.Apply(t, lab.DriftedTenant())
-	awaitFindings(t, daemon, nil, "OVNStaleServer", "TenantHashDrift")
-	if dark := backgroundOf(t, front.URL, "broken", "dark"); dark > 50 {
-		t.Errorf("the dark page has a background of %d", dark)
+	page.await(`$('#findings').textContent.includes('OVNStaleServer') && document.title.startsWith('WARNING')`)
+	if after := page.value(readers); after != before || !strings.Contains(after, "describe pod") {
+		t.Errorf("the update made %q of %q", after, before)
 	}
+	page.value(`getSelection().empty(), scrollTo(0, 120), window.was = $('#generated').textContent`)
+	page.await(`$('#generated').textContent != window.was && scrollY == 120`)
 
-	hostile := lab.New("HelmRelease", "tenant-root", "hostile", lab.Object{"spec": lab.Object{"dependsOn": []any{lab.Object{"name": lab.HostileName}}}})
-	cluster.Apply(t, append(lab.HostileObjects(), hostile)...)
-	awaitFindings(t, daemon, nil, "OVNStaleServer", "TenantHashDrift", "HelmReleaseDependencyMissing")
-	dom = chromium(t, "--dump-dom", front.URL)
-	requireContains(t, dom, "<title>WARNING", `<td class="wrong">stale</td>`, "cluster/kick", "&lt;img src=x")
-	if strings.Contains(dom, "<img") {
-		t.Errorf("a name became markup:\n%s", dom)
+	report := awaitFindings(t, daemon, nil, "OVNStaleServer", "HelmReleaseStuck")
+	page.value(`scrollTo(0, 0)`)
+	page.requireFit("broken")
+	page.click(".copy")
+	if copied := page.clipboard(); strings.TrimSpace(copied) != report.Findings[0].Remedy {
+		t.Errorf("copied %q", copied)
 	}
-	link := regexp.MustCompile(`href="([^"]*)">runbook`).FindStringSubmatch(dom)[1]
-	requireContains(t, daemon.Get("/"+html.UnescapeString(link)), "# OVNStaleServer")
+	page.await(`all('pre span').filter(e => e.textContent.includes('WARNING')).map(e => getComputedStyle(e).fontWeight >= 600).join() == 'true'`)
+	page.await(`all('#collectors tr').filter(e => /^(ovn|flux)$/.test(e.cells[0].textContent)).map(e => e.cells[1].textContent).join() == 'warning,warning'`)
+
+	page.click("#findings h3 a")
+	page.await(`$('.manual h1')?.textContent == 'OVNStaleServer' && $('pre').textContent.includes('server_id=` + report.Findings[0].Labels["server_id"] + `')`)
+	page.requireFit("runbook")
+	page.click(`nav a[href="./"]`)
+	page.await(`$('.manual a[href="HelmReleaseStuck"]')`)
+	requireContains(t, daemon.Get("/runbooks/OVNStaleServer.md"), "# OVNStaleServer")
+}
+
+func TestThePageShowsDangerAndItsOwnAge(t *testing.T) {
+	t.Parallel()
+	cluster, central, daemon, page := startPage(t)
+	brightness := func(scheme string) string {
+		page.prefer(scheme)
+		return page.value(`getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] > 128`)
+	}
+	if brightness("dark") != "false" || brightness("light") != "true" {
+		t.Error("the page ignores the colour scheme")
+	}
+	central.Break(lab.FaultNamed(t, "quorum-lost"))
+	page.await(`all('#databases .critical').some(e => e.textContent.includes('NO QUORUM') && getComputedStyle(e).fontWeight >= 600)`)
+	page.requireFit("critical")
+
+	daemon.Signal(syscall.SIGSTOP)
+	page.await(`!$('#stale').hidden && document.title.startsWith('STALE') && getComputedStyle($('#verdict')).filter.includes('grayscale')`)
+	page.requireFit("stale")
+	daemon.Signal(syscall.SIGCONT)
+	page.await(`$('#stale').hidden`)
+
+	cluster.APIServer.Kill()
+	page.await(`document.title.startsWith('UNKNOWN') && document.body.innerText.split('cannot reach the API server').length == 2`)
+	page.requireFit("blind")
+}
+
+func TestThePageGroupsFiltersAndKeepsHostileTextAsText(t *testing.T) {
+	t.Parallel()
+	cluster, _, _, page := startPage(t)
+	cluster.Apply(t, append(lab.HostileObjects(), lab.DriftedTenant())...)
+	for i := range 40 {
+		cluster.Apply(t, lab.New("HelmRelease", "tenant-root", fmt.Sprint("hostile-", i), lab.Object{"spec": lab.Object{"dependsOn": []any{lab.Object{"name": lab.HostileName}}}}))
+	}
+	page.await(`all('#findings summary').filter(e => e.textContent.includes('HelmReleaseDependencyMissing × 40')).length == 1`)
+	page.value(`all('details').forEach(e => e.open = true)`)
+	page.await(`document.body.innerText.includes('<img src=x') && !$('img') && $('#list-tenants tbody td').className == 'wrong'`)
+	page.requireFit("hostile")
+
+	page.click("#filter")
+	lab.Check(t, page.InsertText("tenant-shop drift"))
+	page.await(`all('.list tbody tr').filter(e => !e.hidden).map(e => e.cells[0].textContent).join() == 'tenant-shop'`)
+}
+
+func TestClientsThatNeverReadHoldNobodyUp(t *testing.T) {
+	t.Parallel()
+	_, flags := startOVN(t, lab.CentralOptions{Members: 1})
+	daemon := exporter().Start(t, flags...)
+	for range 300 {
+		client := lab.Must(net.Dial("tcp", daemon.Address))(t)
+		t.Cleanup(func() { _ = client.Close() })
+		lab.Check(t, client.(*net.TCPConn).SetReadBuffer(1))
+		lab.Must(client.Write([]byte(strings.Repeat("GET /metrics HTTP/1.1\r\nHost: a\r\n\r\n", 20))))(t)
+	}
+	for range 5 {
+		time.Sleep(time.Second)
+		requireContains(t, daemon.Get("/metrics"), "cozystack_ovn_has_quorum")
+	}
 }

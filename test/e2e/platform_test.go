@@ -29,6 +29,11 @@ func TestTheAppsAPIIsProbedThroughTheAggregator(t *testing.T) {
 		expect(defect + " AppsAPIBroken")
 	}
 
+	for _, burden := range []string{"slow", "throttle"} {
+		api.SetDefect(burden)
+		expect()
+	}
+
 	api.SetDefect("hang")
 	daemon := lab.Launch(t, exporter().Command(flags...), lab.FreeAddress(t)).Await("/-/healthy")
 	awaitState(t, daemon, "ok", "", "tenants", "migration", "flux")
@@ -48,10 +53,12 @@ func TestFluxRemediesWorkAsPasted(t *testing.T) {
 	for _, f := range report.Findings {
 		if f.Check != "HelmReleaseDependencyMissing" { // which opens an editor
 			// No garbage collector runs here to finish a deletion.
-			cluster.Shell(t, strings.ReplaceAll(f.Remedy, "--cascade=orphan", "--cascade=orphan --wait=false"))
+			remedy := strings.ReplaceAll(f.Remedy, "--cascade=orphan", "--cascade=orphan --wait=false")
+			cluster.Shell(t, remedy+"\n"+remedy)
 		}
 	}
-	awaitFindings(t, daemon, labels, lasting...)
+	// With the cycle broken, the parent's own timeout is what is left of it.
+	awaitFindings(t, daemon, labels, append(lasting, "parent workload_not_ready HelmReleaseStuck")...)
 	requireContains(t, cluster.Shell(t, "kubectl -n apps get statefulset db -o jsonpath={.metadata.finalizers}"), "orphan")
 	requireClean(t, daemon.Get("/metrics"))
 }

@@ -36,7 +36,9 @@ type chaos struct {
 	ids     map[*lab.Member]string
 	retired []string
 
-	withQuorum, withoutQuorum, staleSeen int
+	withQuorum, withoutQuorum, staleSeen, stopsTried int
+	// delays are from each step until the verdict last became right.
+	delays []time.Duration
 }
 
 func (c *chaos) reset() {
@@ -161,16 +163,52 @@ func (c *chaos) look() (quorum, known bool) {
 
 // verify needs the exporter to say the same before and after a write that agrees with it.
 func (c *chaos) verify() (quorum bool) {
-	time.Sleep(settleTime)
+	began, changed := time.Now(), time.Now()
+	last, _ := c.look()
+	note := func() (verdict, known bool) {
+		if verdict, known = c.look(); verdict != last {
+			last, changed = verdict, time.Now()
+		}
+		return verdict, known
+	}
+	for time.Since(began) < settleTime {
+		note()
+		time.Sleep(100 * time.Millisecond)
+	}
 	lab.Eventually(c, patience, func() error {
-		before, known := c.look()
+		before, known := note()
 		quorum = c.aWriteCommits()
-		if after, _ := c.look(); !known || before != quorum || after != quorum {
+		if after, _ := note(); !known || before != quorum || after != quorum {
 			return fmt.Errorf("a write commits: %t, but:\n%s", quorum, c.daemon.Get("/report.json"))
 		}
 		return nil
 	})
+	if delay := changed.Sub(began); delay > time.Millisecond {
+		c.delays = append(c.delays, delay.Round(100*time.Millisecond))
+	}
 	return quorum
+}
+
+// tryStopping stops a member that the exporter has called spare for some rounds, and needs a write to commit without it.
+func (c *chaos) tryStopping(m *lab.Member) {
+	series := fmt.Sprintf(`cozystack_ovn_member_ok_to_stop{db="nb",member=%q,node=%q}`, m.Name, m.Node())
+	for range 3 {
+		if !c.awake(m) || c.daemon.Metrics()[series] != 1 {
+			return
+		}
+		time.Sleep(time.Second)
+	}
+	promise := c.daemon.Get("/report.json")
+	m.NB.Stop()
+	lab.Eventually(c, patience, func() error {
+		if !c.aWriteCommits() {
+			return fmt.Errorf("%s was ok to stop, but no write commits without it:\n%s", m.Name, promise)
+		}
+		return nil
+	})
+	m.NB.Start()
+	c.stopsTried++
+	c.verify()
 }
 
 func (c *chaos) footprint() (goroutines, descriptors, mebibytes float64) {
@@ -201,6 +239,10 @@ func TestRandomFaults(t *testing.T) {
 				t.Logf("%d steps with quorum, %d without, %d sightings of a stale server; %s", c.withQuorum, c.withoutQuorum, c.staleSeen, summary)
 				return nil
 			})
+			if slices.Sort(c.delays); len(c.delays) > 0 {
+				t.Logf("%d members stopped on ok_to_stop; %d changes of verdict, right after %s (median) and %s (worst)",
+					c.stopsTried, len(c.delays), c.delays[len(c.delays)/2], c.delays[len(c.delays)-1])
+			}
 			c.daemon.Terminate()
 			awaitProcesses(t, central, 0)
 		})
@@ -211,7 +253,9 @@ func (c *chaos) run() {
 	for i, lost := 0, 0; i < *steps; i++ {
 		c.Logf("step %d: %s", i, c.step())
 		if c.verify() {
-			c.withQuorum, lost = c.withQuorum+1, 0
+			if c.withQuorum, lost = c.withQuorum+1, 0; i%4 == 0 {
+				c.tryStopping(c.pick())
+			}
 			continue
 		}
 		// Wipes can end a cluster for good, and nothing more is learnt from that one.

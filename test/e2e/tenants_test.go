@@ -127,7 +127,7 @@ func TestNoValueIsEverShown(t *testing.T) {
 	secret := lab.Object{"password": password}
 	failing := lab.Release("tenant-root", "db", "Postgres", lab.Object{"values": lab.Object{"version": password, "instanceType": "gn1." + password}})
 	failing["status"] = lab.YAML(`conditions: [{type: Ready, status: "False", message: 'Secret "%[1]s" is invalid: %[1]s: field is immutable'}]`, password)
-	cluster.Apply(t, failing,
+	cluster.Apply(t, failing, lab.Stamp(56),
 		lab.ValuesSecret("tenant-root", lab.HandedDown(password, secret)),
 		lab.Tenant("tenant-root", "tenant-drifted", nil, secret),
 		lab.Tenant("tenant-root", "tenant-edited", lab.HandedDown(password, secret), secret),
@@ -138,7 +138,7 @@ func TestNoValueIsEverShown(t *testing.T) {
 		lab.Release("tenant-root", "kubernetes-a", "Kubernetes", lab.Object{"values": lab.Object{"nodeGroups": lab.Object{"p": password}}}))
 	cluster.Apply(t, lab.Pool{Namespace: "tenant-root", Cluster: "a", Name: "p"}.Objects(false, false)...)
 	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-drifted TenantHashDrift", "tenant-edited TenantHashDrift",
-		"HelmReleaseNeedsAction", "UpgradeHazard", "NodeGroupWillBeSkipped")
+		"HelmReleaseNeedsAction", "UpgradeHazard", "NodeGroupWillBeSkipped", "ObjectNotJudged")
 	requireContains(t, daemon.Get("/metrics"), `reason="parse_error",state="unknown",tenant_namespace="tenant-broken-child"`)
 
 	everything := daemon.Get("/") + daemon.Get("/metrics") + daemon.Get("/report.json") + daemon.Log()
@@ -148,6 +148,7 @@ func TestNoValueIsEverShown(t *testing.T) {
 	if strings.Contains(everything, password) || strings.Contains(everything, base64.StdEncoding.EncodeToString([]byte("_cluster:"))) {
 		t.Fatalf("a value was shown:\n%s", everything)
 	}
+	requireContains(t, lab.Run(t, exporter().Command("--once", "--messages", "--kubeconfig="+cluster.ExporterKubeconfig)).Stdout, password)
 	for _, request := range cluster.ExporterRequests(t) {
 		reads := strings.Contains(request, `"verb":"get"`) || strings.Contains(request, `"verb":"list"`) || strings.Contains(request, `"verb":"watch"`)
 		if !reads || (strings.Contains(request, `"resource":"secrets"`) && !strings.Contains(request, `"name":"cozystack-values"`)) {

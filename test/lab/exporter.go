@@ -32,11 +32,14 @@ func Build(t T, dir string, race bool) Exporter {
 // Report is the exporter's JSON, as a user of it would declare it.
 type Report struct {
 	Status     string
-	Collectors map[string]struct{ State, Error string }
-	Findings   []Finding
-	Headline   string
-	Accepted   []Finding
-	Changes    []struct{ Change, Check string }
+	Collectors map[string]struct {
+		State, Error string
+		Notes        []string
+	}
+	Findings []Finding
+	Headline string
+	Accepted []Finding
+	Changes  []struct{ Change, Check string }
 }
 
 // Finding is an entry of a report.
@@ -99,6 +102,11 @@ func (e Exporter) Start(t T, args ...string) *Daemon {
 // Launch runs an exporter command as a daemon on an address.
 func Launch(t T, cmd *exec.Cmd, address string) *Daemon {
 	cmd.Args = append(cmd.Args, listenFlag+address)
+	return Serve(t, cmd, address)
+}
+
+// Serve runs any exporter that its own flags make listen on an address.
+func Serve(t T, cmd *exec.Cmd, address string) *Daemon {
 	return &Daemon{Process: serve(t, cmd, filepath.Join(TempDir(t), "exporter.log")), Address: address, t: t}
 }
 
@@ -164,6 +172,13 @@ func (d *Daemon) MemoryMiB(field string) float64 {
 	status := Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid)))(d.t)
 	kib := regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]
 	return Must(strconv.ParseFloat(string(kib), 64))(d.t) / 1024
+}
+
+// CPUSeconds is the user and system time of the process so far.
+func (d *Daemon) CPUSeconds() float64 {
+	const userAt, ticksPerSecond = 13, 100
+	fields := strings.Fields(ReadFile(d.t, fmt.Sprintf("/proc/%d/stat", d.cmd.Process.Pid)))
+	return float64(Must(strconv.Atoi(fields[userAt]))(d.t)+Must(strconv.Atoi(fields[userAt+1]))(d.t)) / ticksPerSecond
 }
 
 // Terminate sends SIGTERM, and requires a clean exit.

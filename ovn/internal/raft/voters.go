@@ -16,6 +16,7 @@ func (j *judgement) assignVoters(c *cluster) {
 		return cmp.Or(
 			cmp.Compare(a.Address, b.Address), cmp.Compare(a.ID, b.ID),
 			trueFirst(c.authority.VouchesFor(a), c.authority.VouchesFor(b)),
+			cmp.Compare(*cmp.Or(b.MatchIndex, new(uint64)), *cmp.Or(a.MatchIndex, new(uint64))),
 		)
 	})
 	for _, row := range rows {

@@ -1,0 +1,55 @@
+// Package docs tests the manual.
+package docs
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/test/lab"
+)
+
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
+}
+
+func TestEveryLinkResolves(t *testing.T) {
+	links := 0
+	for _, page := range slices.Concat([]string{"../README.md"}, lab.Must(filepath.Glob("*.md"))(t), lab.Must(filepath.Glob("runbooks/*.md"))(t)) {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(lab.ReadFile(t, page), -1) {
+			target := page
+			if links++; link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil || (link[2] != "" && !slices.Contains(anchorsOf(lab.ReadFile(t, target)), link[2])) {
+				t.Errorf("%s has the dead link %s", page, link[0])
+			}
+		}
+	}
+	if links == 0 {
+		t.Error("found no links")
+	}
+}
+
+func TestTheExampleOfAcceptedFindingsIsRead(t *testing.T) {
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(lab.ReadFile(t, "usage.md"))[1]
+	if entries, err := check.ReadAcceptances(strings.NewReader(example)); err != nil || len(entries) != 1 {
+		t.Errorf("%v, %v", entries, err)
+	}
+}
+
+func TestEveryFlagIsDescribed(t *testing.T) {
+	usage := lab.ReadFile(t, "usage.md")
+	for _, flag := range regexp.MustCompile(`app\.Flag\("([\w.-]+)",`).FindAllStringSubmatch(lab.ReadFile(t, "../flags.go"), -1) {
+		if !strings.Contains(usage, "`--"+flag[1]+"`") {
+			t.Errorf("usage.md lacks --%s", flag[1])
+		}
+	}
+}

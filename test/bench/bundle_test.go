@@ -1,0 +1,60 @@
+package bench
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"cozystack-exporter/test/lab"
+)
+
+// writeBundle packs 500 logs of 1 MB, and a table with one stuck release.
+func writeBundle(b *testing.B) string {
+	dir, random := b.TempDir(), rand.New(rand.NewPCG(1, 0))
+	for i := range 500 {
+		file := lab.Must(os.Create(filepath.Join(dir, fmt.Sprint("logs-", i, ".txt"))))(b)
+		log := bufio.NewWriter(file)
+		for size := 0; size < 1_000_000; {
+			size += lab.Must(fmt.Fprintf(log, "I0914 09:%02d:%02d.%06d controller.go:%d] reconciled object=tenant-%d/app took=%dms\n",
+				size/20000, size%60, random.IntN(1e6), random.IntN(9), random.IntN(50), random.IntN(99)))(b)
+		}
+		lab.Check(b, errors.Join(log.Flush(), file.Close()))
+	}
+	lab.WriteFile(b, dir, "helmreleases.txt", "NAMESPACE NAME AGE READY STATUS\napps db 3d False Helm install failed: no matches for kind\n")
+	bundle := filepath.Join(b.TempDir(), "report.tgz")
+	lab.Output(b, lab.Command("tar", "-C", dir, "-czf", bundle, "."))
+	return bundle
+}
+
+func BenchmarkBundle(b *testing.B) {
+	exporter, bundle, f := build(b), writeBundle(b), figures{}
+	f["tar-s"] = median(3, func(int) float64 { return seconds(func() { lab.Output(b, lab.Command("tar", "-tzf", bundle)) }) })
+	f["judge-s"] = median(3, func(int) float64 {
+		return seconds(func() { f["peak-MiB"] = max(f["peak-MiB"], judgePeakMiB(b, exporter, bundle)) })
+	})
+	f.report(b)
+}
+
+// judgePeakMiB watches /proc, since the peak in a child's rusage begins at its parent's.
+func judgePeakMiB(b *testing.B, exporter lab.Exporter, bundle string) (peak float64) {
+	cmd, pattern := exporter.Command("--from-file="+bundle), regexp.MustCompile(`VmHWM:\s*(\d+)`)
+	lab.Check(b, cmd.Start())
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		kib := pattern.FindStringSubmatch(lab.ReadFile(b, fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))
+		if kib == nil { // it has ended
+			break
+		}
+		peak = lab.Must(strconv.ParseFloat(kib[1], 64))(b) / 1024
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
+		b.Fatalf("the stuck release was not found: %v", err)
+	}
+	return peak
+}

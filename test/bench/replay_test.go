@@ -1,0 +1,83 @@
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"cozystack-exporter/test/lab"
+)
+
+// replay stands before the lab's API server, and answers for some kinds from
+// memory. A real one cannot hold 100,000 releases, or send 1,000 changes a second, on a small machine.
+type replay struct {
+	// lists hold the items of each resource, joined by commas.
+	lists map[string]*bytes.Buffer
+	// changes go to the watch on HelmReleases.
+	changes chan []byte
+	rest    http.Handler
+}
+
+// startReplay returns the flag that leads to it.
+func startReplay(b *testing.B, cluster *lab.Cluster, objects []lab.Object) (*replay, string) {
+	config := lab.Must(clientcmd.BuildConfigFromFlags("", cluster.Kubeconfig))(b)
+	config.NextProtos = []string{"http/1.1"} // for the upgrade of an exec
+	proxy := httputil.NewSingleHostReverseProxy(lab.Must(url.Parse(config.Host))(b))
+	proxy.Transport, proxy.ErrorLog = lab.Must(rest.TransportFor(config))(b), slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
+	r := &replay{lists: map[string]*bytes.Buffer{}, changes: make(chan []byte, 1000), rest: proxy}
+	for _, object := range objects {
+		plural := strings.ToLower(object["kind"].(string)) + "s"
+		if r.lists[plural] == nil {
+			r.lists[plural] = &bytes.Buffer{}
+		} else {
+			r.lists[plural].WriteByte(',')
+		}
+		lab.Check(b, json.NewEncoder(r.lists[plural]).Encode(object))
+	}
+	server := httptest.NewUnstartedServer(r)
+	server.Config.ErrorLog = proxy.ErrorLog
+	server.StartTLS()
+	b.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	return r, "--kubeconfig=" + lab.WriteKubeconfig(b, server.Listener.Addr().String(), "{}")
+}
+
+func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	plural := path.Base(request.URL.Path)
+	switch items := r.lists[plural]; {
+	case items == nil:
+		r.rest.ServeHTTP(w, request)
+	case request.URL.Query().Has("watch"):
+		r.watch(w, request, map[string]chan []byte{"helmreleases": r.changes}[plural])
+	default:
+		_, _ = fmt.Fprint(w, `{"kind":"List","metadata":{"resourceVersion":"1"},"items":[`)
+		_, _ = w.Write(items.Bytes())
+		_, _ = fmt.Fprint(w, "]}")
+	}
+}
+
+func (r *replay) watch(w http.ResponseWriter, request *http.Request, changes <-chan []byte) {
+	length, _ := time.ParseDuration(request.URL.Query().Get("timeoutSeconds") + "s")
+	for end := time.After(length); ; {
+		w.(http.Flusher).Flush()
+		select {
+		case object := <-changes:
+			_, _ = fmt.Fprintf(w, `{"type":"MODIFIED","object":%s}`+"\n", object)
+		case <-end:
+			return
+		case <-request.Context().Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package bench
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"cozystack-exporter/test/lab"
+)
+
+// BenchmarkScale runs on a real API server, beside kube-state-metrics.
+func BenchmarkScale(b *testing.B) {
+	exporter := build(b)
+	for _, scale := range []int{1, 10} {
+		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) {
+			cluster, _ := startLab(b)
+			load(b, cluster, fleet(scale))
+			f, connect := figures{}, "--kubeconfig="+cluster.ExporterKubeconfig
+			once := func(int) float64 { return seconds(func() { lab.Output(b, exporter.Command(connect, "--once")) }) }
+			once(0)
+			lists := listsOf(b, cluster)
+			f["once-s"], f["raw-lists-s"] = median(3, once), median(3, func(int) float64 { return seconds(func() { fetchRaw(b, cluster, lists) }) })
+
+			daemon := exporter.Start(b, connect)
+			f["start-peak-MiB"] = daemon.MemoryMiB("VmHWM")
+			peer := startKubeStateMetrics(b, cluster, 1000*scale)
+			idle := cpuSeconds(daemon, func() {
+				memory := steadyMiB(daemon, peer)
+				f["steady-MiB"], f["ksm-MiB"] = memory[0], memory[1]
+			})
+			f["idle-%core"], f["series"] = 100*idle/120, float64(len(daemon.Metrics()))
+			for _, encoding := range []string{"identity", "gzip"} {
+				f[encoding+"-scrape-ms"] = fetchMilliseconds(b, daemon.URL("/metrics"), encoding)
+				f["ksm-"+encoding+"-scrape-ms"] = fetchMilliseconds(b, peer.URL("/metrics"), encoding)
+			}
+			peer.Kill()
+			f["page-ms"] = 1000 * seconds(func() { daemon.Get("/") })
+			f["change-s"], f["change-cpu-ms"] = changeSeconds(b, cluster, daemon), 1000*changeCPU(b, cluster, daemon)
+			f["overall-peak-MiB"] = daemon.MemoryMiB("VmHWM")
+			f.report(b)
+		})
+	}
+}
+
+// listsOf returns the pages of each list that the exporter has fetched.
+func listsOf(b *testing.B, cluster *lab.Cluster) map[string][]string {
+	pages := map[string][]string{}
+	for _, line := range cluster.ExporterRequests(b) {
+		var request struct{ Verb, RequestURI string }
+		if lab.Check(b, json.Unmarshal([]byte(line), &request)); request.Verb == "list" {
+			path, _, _ := strings.Cut(request.RequestURI, "?")
+			pages[path] = append(pages[path], request.RequestURI)
+		}
+	}
+	return pages
+}
+
+func fetchRaw(b *testing.B, cluster *lab.Cluster, lists map[string][]string) {
+	var fetching errgroup.Group
+	for _, pages := range lists {
+		fetching.Go(func() error {
+			for _, page := range pages {
+				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept", "application/json").Stream(b.Context())
+				if err != nil {
+					return err
+				}
+				if _, err = io.Copy(io.Discard, body); errors.Join(err, body.Close()) != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	lab.Check(b, fetching.Wait())
+}
+
+// startKubeStateMetrics serves one series for each release.
+func startKubeStateMetrics(b *testing.B, cluster *lab.Cluster, releases int) *lab.Daemon {
+	const config = `{kind: CustomResourceStateMetrics, spec: {resources: [{groupVersionKind: {group: helm.toolkit.fluxcd.io, version: v2, kind: HelmRelease},
+  metrics: [{name: release, help: A release., each: {type: Info, info: {labelsFromPath: {
+    name: [metadata, name], namespace: [metadata, namespace], ready: [status, conditions, "[type=Ready]", status]}}}}]}]}}`
+	address := lab.FreeAddress(b)
+	host, port, _ := net.SplitHostPort(address)
+	peer := lab.Serve(b, lab.Command(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"), "--kubeconfig="+cluster.Kubeconfig, "--host="+host, "--port="+port,
+		"--telemetry-host="+host, "--telemetry-port=0", "--enable-gzip-encoding", "--custom-resource-state-only", "--custom-resource-state-config="+config), address).Await("/metrics")
+	lab.Eventually(b, 5*time.Minute, func() error {
+		if series := len(peer.Metrics()); series != releases {
+			return fmt.Errorf("kube-state-metrics has %d series:\n%s", series, peer.Log())
+		}
+		return nil
+	})
+	return peer
+}
+
+// changeTenant makes a tenant drift on even turns, and mends it on odd ones.
+func changeTenant(b *testing.B, cluster *lab.Cluster, turn int) {
+	cluster.Apply(b, secretOf("t7", []string{"old.example.org", "t7.example.org"}[turn%2]))
+}
+
+func changeSeconds(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float64 {
+	const drift = `cozystack_tenant_hash_drift{check="output",tenant_namespace="tenant-t7"} 1`
+	return median(20, func(turn int) float64 {
+		time.Sleep(time.Second)
+		return seconds(func() {
+			changeTenant(b, cluster, turn)
+			for deadline := time.Now().Add(time.Minute); strings.Contains(daemon.Get("/metrics"), drift) != (turn%2 == 0); time.Sleep(10 * time.Millisecond) {
+				if time.Now().After(deadline) {
+					b.Fatal("the change does not show")
+				}
+			}
+		})
+	})
+}
+
+// changeCPU is what one change costs on top of idling, with no scrape meanwhile.
+func changeCPU(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float64 {
+	const changes = 100
+	paced := func(work func(turn int)) float64 {
+		return cpuSeconds(daemon, func() {
+			pace := time.Tick(200 * time.Millisecond)
+			for turn := range changes {
+				work(turn)
+				<-pace
+			}
+		})
+	}
+	return (paced(func(turn int) { changeTenant(b, cluster, turn) }) - paced(func(int) {})) / changes
+}

@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"cozystack-exporter/test/lab"
+)
+
+var (
+	blockPattern = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	// settingsPattern matches the lines in which the reader fills in names.
+	settingsPattern = regexp.MustCompile(`(?m)^\w+=[\w-]+( \w+=[\w-]+)*$`)
+)
+
+// blocksOf returns the shell blocks of a page of the manual.
+func blocksOf(t *testing.T, path ...string) (blocks []string) {
+	for _, block := range blockPattern.FindAllStringSubmatch(lab.ReadFile(t, lab.Path(append([]string{"docs"}, path...)...)), -1) {
+		blocks = append(blocks, block[1])
+	}
+	return blocks
+}
+
+// runbookScript is every command of a finding's runbook, filled in from its labels, and else from pairs of name and value.
+func runbookScript(t *testing.T, f lab.Finding, pairs ...string) string {
+	return settingsPattern.ReplaceAllStringFunc(strings.Join(blocksOf(t, "runbooks", f.Check+".md"), ""), func(line string) string {
+		for i := 0; i < len(pairs); i += 2 {
+			line += " " + pairs[i] + "=" + pairs[i+1]
+		}
+		for name, value := range f.Labels {
+			line += " " + name + "='" + value + "'"
+		}
+		return line
+	})
+}
+
+// withExporter puts the exporter on the PATH of a script.
+func withExporter(script string) string {
+	return "PATH=" + filepath.Dir(string(exporter())) + ":$PATH\n" + script
+}
+
+// paste runs commands as a person would: on past errors.
+func paste(t *testing.T, cluster *lab.Cluster, script string) string {
+	t.Helper()
+	cmd := cluster.Command("bash", "-c", withExporter(script))
+	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "KUBE_EDITOR=true")
+	out, _ := cmd.CombinedOutput()
+	if strings.Contains(string(out), "command not found") || strings.Contains(string(out), "syntax error") {
+		t.Fatalf("%s\n%s", script, out)
+	}
+	return string(out)
+}
+
+// pasteBlind runs commands while every exec fails, and requires that they then try to change nothing.
+func pasteBlind(t *testing.T, cluster *lab.Cluster, script string) {
+	t.Helper()
+	attempts := filepath.Join(t.TempDir(), "attempts")
+	paste(t, cluster, `kubectl() {
+  case " $* " in
+    *" exec "*) echo "error: unable to upgrade connection" >&2; return 1 ;;
+    *" get "* | *" describe "* | *" logs "*) command kubectl "$@" ;;
+    *) echo "$*" >>`+attempts+` ;;
+  esac
+}
+`+script)
+	if tried, err := os.ReadFile(attempts); err == nil {
+		t.Fatalf("with exec failing, it ran kubectl %s\n%s", tried, script)
+	}
+}
