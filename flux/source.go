@@ -49,8 +49,8 @@ func NewSource(hub *kube.Hub, keepMessages bool) *Source {
 	exists := func(*kube.Object) (bool, bool) { return true, true }
 	s := &Source{
 		cluster:       hub,
-		releases:      kube.Watch(hub, helm.HelmReleases(), trimRelease),
-		progress:      kube.Watch(hub, helm.HelmReleases(), trimProgress(keepMessages)),
+		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
+		progress:      kube.Watch(hub, helm.Releases(), trimProgress(keepMessages)),
 		foundationDBs: kube.Watch(hub, kube.Resource{Group: "apps.foundationdb.org", Plural: "foundationdbclusters"}, trimFoundationDB),
 		supplies:      map[string]*kube.View[supply]{},
 		traces: []*kube.View[bool]{
@@ -131,7 +131,7 @@ func (s *Source) withoutReleases(ctx context.Context, absence error) (*Verdict, 
 	if len(s.traces[0].Items())+len(s.traces[1].Items()) == 0 {
 		return nil, absence
 	}
-	resource := helm.HelmReleases()
+	resource := helm.Releases()
 	crd := resource.Plural + "." + resource.Group
 	return &Verdict{Findings: []check.Finding{check.NotJudged("flux", crd, "missing",
 		"This is a Cozystack cluster, but it does not serve HelmReleases, so no release, tenant or pool can be judged.",

@@ -27,7 +27,7 @@ func NewSource(hub *kube.Hub, adoptedAt int) *Source {
 	const capi = "cluster.x-k8s.io"
 	return &Source{
 		adoptedAt:     adoptedAt,
-		releases:      kube.Watch(hub, helm.HelmReleases(), trimRelease),
+		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
 		deployments:   kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
 		healthChecks:  kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinehealthchecks"}, trimOwnership),
 		templates:     kube.Watch(hub, kube.Resource{Group: "infrastructure." + capi, Plural: "kubevirtmachinetemplates"}, trimOwnership),

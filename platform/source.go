@@ -24,7 +24,7 @@ type Source struct {
 
 // NewSource registers the watches that the checks need. Its probes end with ctx.
 func NewSource(ctx context.Context, hub *kube.Hub) *Source {
-	applications := kube.Watch(hub, helm.HelmReleases(), trimApplication)
+	applications := kube.Watch(hub, helm.Releases(), trimApplication)
 	return &Source{
 		partial:      hub.Partial(),
 		api:          newAPIProber(ctx, hub),

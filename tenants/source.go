@@ -22,7 +22,7 @@ type Source struct {
 func NewSource(hub *kube.Hub) *Source {
 	s := &Source{
 		partial:      hub.Partial(),
-		tenants:      kube.Watch(hub, helm.HelmReleases(), trimTenant),
+		tenants:      kube.Watch(hub, helm.Releases(), trimTenant),
 		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
 		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
 		systemHash:   kube.Watch(hub, helm.ConfigMap(rootNamespace, systemHashMap), trimHashMap),

@@ -50,7 +50,7 @@ func load(content string) (*Cluster, error) {
 // notReady spells the releases that are not Ready.
 func notReady(t *testing.T, c *Cluster) string {
 	var lines []string
-	_ = c.Visit(t.Context(), helm.HelmReleases(), func(o *kube.Object) {
+	_ = c.Visit(t.Context(), helm.Releases(), func(o *kube.Object) {
 		status, _ := kube.Decode[map[string]helm.Conditions](o.Status)
 		if ready := status["conditions"].Get("Ready"); ready.Status != "True" {
 			lines = append(lines, fmt.Sprint(o.Key(), " ", ready.Status, " ", ready.Message))
@@ -81,7 +81,7 @@ func savedForms() map[string]string {
 	return map[string]string{
 		"YAML": release, "JSON": asJSON, "a JSON array": "[" + asJSON + "]", "a table": releaseTable,
 		"a List":            "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
-		"a typed list":      `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` + asJSON[strings.Index(asJSON, `"metadata"`):] + "]}",
+		"a typed list":      `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` + strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
 		"twice":             release + "---\n" + older,
 		"twice with no ---": older + release,
 		"a row and YAML":    strings.ReplaceAll(releaseTable, "is not ready", "is a row") + release,
@@ -118,7 +118,7 @@ func TestOnlyAWholeListShowsThatAReleaseDoesNotExist(t *testing.T) {
 	for content, want := range map[string]bool{
 		releaseTable: true, savedForms()["grep -v True"]: false, archive(map[string]string{"flux/helmreleases/shop/web/hr.yaml": release}): false,
 	} {
-		if c, err := load(content); err != nil || c.Holds(helm.HelmReleases(), "shop") != want {
+		if c, err := load(content); err != nil || c.Holds(helm.Releases(), "shop") != want {
 			t.Errorf("%q: %v", content, err)
 		}
 	}
@@ -184,7 +184,7 @@ func FuzzFiles(f *testing.F) {
 		if err != nil {
 			return
 		}
-		_ = c.Visit(t.Context(), helm.HelmReleases(), func(o *kube.Object) {
+		_ = c.Visit(t.Context(), helm.Releases(), func(o *kube.Object) {
 			if o.Metadata.Name == "" {
 				t.Error("an object has no name")
 			}

@@ -101,7 +101,7 @@ func (c *Cluster) addReleases(rows [][]string, underHeader, covers bool) (added 
 		}
 		o := row(cmp.Or(r[0], implied), r[1], readyStatus(r[3], r[4]))
 		o.age = new(ageOf(r[2]))
-		c.add(kind{helm.HelmReleases().Group, helm.HelmReleases().Plural}, o, covers)
+		c.add(kind{helm.Releases().Group, helm.Releases().Plural}, o, covers)
 		added++
 	}
 	return added

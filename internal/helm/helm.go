@@ -15,8 +15,8 @@ const SystemNamespace = "cozy-system"
 // MaxValuesSize bounds one values document. Tenants write these, and real ones are a few KiB.
 const MaxValuesSize = 256 << 10
 
-// HelmReleases is the resource that most collectors share.
-func HelmReleases() kube.Resource {
+// Releases is the resource that most collectors share.
+func Releases() kube.Resource {
 	return kube.Resource{Group: "helm.toolkit.fluxcd.io", Plural: "helmreleases"}
 }
 

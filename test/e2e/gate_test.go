@@ -72,9 +72,9 @@ func manualsScript(t *testing.T, cluster *lab.Cluster, number int, args ...strin
 	return cluster.Command("sh", append([]string{"-c", withExporter(blocksOf(t, "upgrading-cozystack.md")[number]), "script"}, args...)...)
 }
 
-func operator(version string) lab.Object {
-	return lab.New("Deployment", "cozy-system", "cozystack-operator", lab.YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
-  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "cozystack-operator:%s"}]}}}}`, version))
+func component(name, version string) lab.Object {
+	return lab.New("Deployment", "cozy-system", name, lab.YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
+  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "%s:%s"}]}}}}`, name, version))
 }
 
 func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
@@ -82,11 +82,13 @@ func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	central.ActiveNorthd()
-	cluster.Apply(t, operator("v1.6.1"))
+	cluster.Apply(t, component("cozystack-operator", "v1.6.1"), component("cozystack-api", "v1.6.1"))
 	script := startJob(t, manualsScript(t, cluster, 0, "v1.6.2", "echo", "upgrading"))
 	script.awaitPhrase("waiting for Cozystack v1.6.2 (it runs v1.6.1)")
 
-	cluster.Apply(t, lab.CertManager(lab.FirstAttempt), operator("v1.6.2"))
+	cluster.Apply(t, component("cozystack-operator", "v1.6.2"))
+	script.awaitPhrase("it runs no single version")
+	cluster.Apply(t, lab.CertManager(lab.FirstAttempt), component("cozystack-api", "v1.6.2"))
 	script.awaitPhrase("waiting for 1 release")
 	cluster.APIServer.Kill()
 	script.awaitPhrase("waiting for sight of the cluster")

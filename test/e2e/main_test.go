@@ -76,6 +76,16 @@ func awaitHealthy(t *testing.T, d *lab.Daemon) {
 	awaitFindings(t, d, nil)
 }
 
+// awaitRelabelled is awaitFindings while the lab plays Kube-OVN's leader checker.
+func awaitRelabelled(t *testing.T, central *lab.Central, d *lab.Daemon, labels []string, want ...string) lab.Report {
+	t.Helper()
+	lab.Eventually(t, patience, func() error {
+		central.Relabel()
+		return sameSet(checksOf(d.Report(), labels...), want)
+	})
+	return awaitFindings(t, d, labels, want...)
+}
+
 // awaitState waits for collectors to be in a state, with an error that contains a phrase.
 func awaitState(t *testing.T, d *lab.Daemon, state, phrase string, collectors ...string) {
 	t.Helper()

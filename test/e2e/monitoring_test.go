@@ -22,12 +22,14 @@ type stack struct {
 	cluster *lab.Cluster
 	central *lab.Central
 	flags   []string
+	replica *lab.Daemon
 }
 
 func startStack(t *testing.T, cluster *lab.Cluster, collectors ...string) *stack {
 	s := &stack{T: t, cluster: cluster, central: lab.StartCentral(t, cluster, lab.CentralOptions{})}
 	s.flags = append(ovnFlags(cluster, s.central), collectors...)
-	s.Monitoring = lab.StartMonitoring(t, exporter().Start(t, s.flags...), exporter().Start(t, s.flags...))
+	s.replica = exporter().Start(t, s.flags...)
+	s.Monitoring = lab.StartMonitoring(t, s.replica, exporter().Start(t, s.flags...))
 	lab.Eventually(t, patience, func() error {
 		if len(s.Query(`cozystack_ovn_has_quorum{db="nb"} == 1`)) != 2 {
 			return errors.New("both replicas are not scraped yet")
@@ -45,8 +47,7 @@ func (s *stack) awaitAlertsEqualFindings(atLeast int) {
 		if len(alerts) < atLeast {
 			return fmt.Errorf("only these fire: %v", alerts)
 		}
-		report, _ := exporter().Once(s, s.flags...)
-		for _, f := range report.Findings {
+		for _, f := range s.replica.Report().Findings {
 			i := slices.IndexFunc(alerts, func(alert map[string]string) bool {
 				merged := maps.Clone(alert)
 				maps.Copy(merged, f.Labels)

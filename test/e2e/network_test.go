@@ -24,22 +24,22 @@ func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 		t.Run("from "+faults[0].Name, func(t *testing.T) {
 			t.Parallel()
 			cluster, network, flags := startNetwork(t)
-			daemon := exporter().Start(t, flags...)
+			daemon := exporter().Start(t, append(flags, "--collector.ovn")...)
 			for _, fault := range faults {
 				for _, byRunbook := range []bool{false, true} {
 					t.Log(fault.Name, byRunbook)
-					awaitHealthy(t, daemon)
+					awaitRelabelled(t, network.Central, daemon, nil)
 					fault.Inject(network)
-					f := awaitFindings(t, daemon, nil, fault.Want).Findings[0]
+					f := awaitRelabelled(t, network.Central, daemon, nil, fault.Want).Findings[0]
 					script := map[bool]string{false: f.Remedy, true: runbookScript(t, f, "ns", network.Namespace)}[byRunbook]
 					if strings.Contains(script, " exec ") {
 						pasteBlind(t, cluster, script)
 					}
 					t.Log(paste(t, cluster, script))
 					if network.Reconcile(); slices.Contains(mendable, fault.Name) {
-						awaitHealthy(t, daemon)
+						awaitRelabelled(t, network.Central, daemon, nil)
 						paste(t, cluster, script)
-						awaitFault(t, append(flags, "--collector.ovn"), lab.Fault{})
+						awaitRelabelled(t, network.Central, daemon, nil)
 					}
 					network.Restore()
 				}

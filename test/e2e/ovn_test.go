@@ -110,10 +110,7 @@ func TestAFailoverIsCountedAndHeals(t *testing.T) {
 	central.Members[0].NB.Stop()
 	awaitSeries(t, daemon, `cozystack_ovn_leader_changes_total{db="nb"`, `cozystack_ovn_leader_changes_total{db="nb",reason="timeout"}`)
 	central.Members[0].NB.Start()
-	lab.Eventually(t, patience, func() error {
-		central.Relabel()
-		return sameSet(checksOf(daemon.Report()), nil)
-	})
+	awaitRelabelled(t, central, daemon, nil)
 }
 
 func TestARestartedFollowerIsGivenTimeForAHeartbeat(t *testing.T) {
@@ -147,13 +144,12 @@ func TestALostNodeIsOneFindingForEachDatabase(t *testing.T) {
 	central, flags := startOVN(t, lab.CentralOptions{})
 	daemon, lost := exporter().Start(t, flags...), central.Members[0]
 	lost.PowerOff()
-	for _, f := range awaitFindings(t, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown", "sb ovn-central-1 OVNMemberDown").Findings {
+	for _, f := range awaitRelabelled(t, central, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown", "sb ovn-central-1 OVNMemberDown").Findings {
 		requireContains(t, f.Detail, lost.Node())
 	}
 	lost.DeletePod()
-	central.Relabel()
 	time.Sleep(3 * time.Second) // some rounds, in which the member could change its name
-	awaitFindings(t, daemon, []string{"member"}, "ovn-central-1 OVNMemberDown")
+	awaitRelabelled(t, central, daemon, []string{"member"}, "ovn-central-1 OVNMemberDown")
 }
 
 func TestTheProbeAlsoWorksOverSPDY(t *testing.T) {

@@ -48,7 +48,7 @@ func paste(t *testing.T, cluster *lab.Cluster, script string) string {
 	cmd := cluster.Command("bash", "-c", withExporter(script))
 	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "KUBE_EDITOR=true")
 	out, _ := cmd.CombinedOutput()
-	if strings.Contains(string(out), "command not found") || strings.Contains(string(out), "syntax error") {
+	if regexp.MustCompile(`(?m)^bash: .*(command not found|syntax error)`).Match(out) {
 		t.Fatalf("%s\n%s", script, out)
 	}
 	return string(out)

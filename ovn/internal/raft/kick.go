@@ -36,8 +36,7 @@ func (j *judgement) kickRemedy(c *cluster, row status.Row) []check.Step {
 			j.on(via, via.pod.Run("ovsdb-tool", "show-log", "-mm", "/etc/ovn/ovn"+string(j.database)+"_db.db")))
 	}
 	warning := []check.Step{
-		check.Advice("WARNING: on Kube-OVN %s, a leader that lists fewer", strings.Join(selfDestructing(), ", ")),
-		check.Advice("servers than NODE_IPS has entries deletes its own database."),
+		check.Advice("WARNING: on Kube-OVN %s, a leader that lists fewer servers than NODE_IPS has entries deletes its own database.", strings.Join(selfDestructing(), ", ")),
 	}
 	verdict, fewest := j.kickSafety(len(c.voters) - 1)
 	if fewest == "" {

@@ -57,7 +57,7 @@ func TestTextAsPeoplePasteIt(t *testing.T) {
 		"Ansible's stdout": "ok: [node] => {\n    \"stdout\": " + asJSON(clean) + "\n}",
 		"Ansible's lines":  "\"stdout_lines\": " + strings.ReplaceAll(asJSON(strings.Split(clean, "\n")), `","`, "\",\n  \""),
 		"shortened UUIDs":  strings.ReplaceAll(clean, "-0000-4000-8000-000000000000", "...") + r.text(r.m(2)),
-		"no head":          clean[strings.Index(clean, "Address"):] + r.text(r.m(2)),
+		"no head":          "Address" + strings.SplitN(clean, "Address", 2)[1] + r.text(r.m(2)),
 		"no first line":    clean[5:],
 		"no last newline":  strings.TrimSpace(clean),
 		"pasted twice":     clean + clean,
