@@ -44,7 +44,7 @@ func (v *Verdict) judgeNorthd(s *snapshot) {
 		v.judgePorts(s, logOf(s.members[0]))
 	case len(quiet) > 0:
 		v.stalled("No ovn-northd is active, and the one in "+names(quiet)+" does not answer, so it is taken to hold the lock.", takeoverPatience,
-			append([]check.Step{check.Advice("SB drops a silent client within two minutes, and a standby then takes over. If that does not happen:")}, s.restart(quiet)...))
+			append([]check.Step{check.Advice("SB drops a silent client within two minutes, and a standby then takes over. If that does not happen:")}, s.ifSpare(quiet, killNorthd)...))
 	case lockHeld:
 		v.stalled("No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.", reconnectPatience,
 			append([]check.Step{check.Advice("SB drops a silent client within two minutes. If it does not, look for an ovn-northd outside these pods.")}, logOf(s.members[0])...))
@@ -82,7 +82,7 @@ func (v *Verdict) judgeWithoutHolder(s *snapshot) {
 	for _, m := range s.members {
 		states = append(states, m.Pod.Name+" "+strings.Replace(m.northd, standby, "cut off from SB", 1))
 	}
-	patience, remedy := momentPatience, append(logOf(s.members[0]), s.restart(s.withNorthd(dead))...)
+	patience, remedy := momentPatience, append(logOf(s.members[0]), s.ifSpare(s.withNorthd(dead), restartPod)...)
 	if cut := s.withNorthd(standby); len(cut) > 0 {
 		patience, remedy = reconnectPatience, append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")}, logOf(cut[0])...)
 	}
@@ -107,13 +107,25 @@ func (s *snapshot) handOver(holder *member) []check.Step {
 	}
 }
 
-// restart picks a pod that both databases can spare, a follower if there is one.
-func (s *snapshot) restart(candidates []*member) []check.Step {
+func restartPod(m *member, guards []check.Step) []check.Step {
+	return m.Restart(append([]check.Step{m.Silent(northdTarget)}, guards...)...)
+}
+
+// killNorthd needs the guards of a restart, which the liveness probe then makes.
+// Only a timeout shows that the process in the pidfile is still ovn-northd.
+func killNorthd(m *member, guards []check.Step) []check.Step {
+	kill := m.Test(`ovn-appctl -T 5 -t %s version >/dev/null 2>&1; [ $? = 142 ] && kill -KILL "$(cat /var/run/ovn/%[1]s.pid)"`, northdTarget)
+	return append([]check.Step{check.Advice("This kills it, which frees the lock at once, if it is still silent and both databases can spare %s. Kubernetes then restarts that container.", m.Pod.Name)},
+		check.Guarded("Not killed: it is no longer needed, no longer safe, or could not be checked.", append(guards, kill)...)...)
+}
+
+// ifSpare gives the remedy for a pod that both databases can spare, a follower if there is one.
+func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards []check.Step) []check.Step) []check.Step {
 	leads := func(m *member) bool { return m.servers[central.NB].Leader || m.servers[central.SB].Leader }
 	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(candidates), leads), candidates) {
 		nb, sb := s.witnesses(m, central.NB), s.witnesses(m, central.SB)
 		if len(nb) > 0 && len(sb) > 0 {
-			return m.Restart(slices.Concat([]check.Step{m.Silent(northdTarget)}, nb, sb)...)
+			return remedy(m, slices.Concat(nb, sb))
 		}
 	}
 	return []check.Step{check.Advice("WARNING: restart no ovn-central pod: a database cannot spare it. Clear the other OVN findings first.")}
