@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/prometheus/common/version"
@@ -23,6 +24,9 @@ import (
 )
 
 const program = "cozystack-exporter"
+
+// daemonGCPercent trades CPU for memory: the daemon keeps much, and makes little garbage.
+const daemonGCPercent = 30
 
 func main() {
 	status, err := run(os.Args[1:])
@@ -60,6 +64,9 @@ func run(args []string) (int, error) {
 		return opts.gate.Run(ctx, set, opts.output)
 	case opts.once:
 		return once.Run(ctx, set, opts.output, hub.ObjectsRead)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(daemonGCPercent)
 	}
 	log.Info("starting "+program, "version", version.Info())
 	return 0, server.Run(ctx, set, opts.web, log)

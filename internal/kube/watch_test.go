@@ -198,3 +198,15 @@ func TestAPanicInTrimFailsThatViewAloneUntilTheObjectGoes(t *testing.T) {
 	api.watch.Store(sends(`{"type":"DELETED","object":` + item("b", "1") + `}`))
 	eventually(t, func() bool { return Require(t.Context(), buggy) == nil })
 }
+
+func TestAServerThatAnswersIsNotCalledUnreachable(t *testing.T) {
+	for want, answer := range map[string]http.HandlerFunc{
+		"is not the JSON that it should be": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"is throttling the exporter":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
+	} {
+		_, err := clientOf(t, answer).List(t.Context(), Resource{Plural: "things"}, "v1", func(*Object) {})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,11 +1,10 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strings"
@@ -51,33 +50,31 @@ func BenchmarkScale(b *testing.B) {
 	}
 }
 
-// listsOf returns the pages of each list that the exporter has fetched.
-func listsOf(b *testing.B, cluster *lab.Cluster) map[string][]string {
-	pages := map[string][]string{}
+// listsOf returns the first page of each list that the exporter has fetched.
+func listsOf(b *testing.B, cluster *lab.Cluster) (lists []string) {
 	for _, line := range cluster.ExporterRequests(b) {
 		var request struct{ Verb, RequestURI string }
-		if lab.Check(b, json.Unmarshal([]byte(line), &request)); request.Verb == "list" {
-			path, _, _ := strings.Cut(request.RequestURI, "?")
-			pages[path] = append(pages[path], request.RequestURI)
+		if lab.Check(b, json.Unmarshal([]byte(line), &request)); request.Verb == "list" && !strings.Contains(request.RequestURI, "continue=") {
+			lists = append(lists, request.RequestURI)
 		}
 	}
-	return pages
+	return lists
 }
 
-func fetchRaw(b *testing.B, cluster *lab.Cluster, lists map[string][]string) {
+// fetchRaw fetches all lists at once, and reads nothing of a page but the token of the next.
+func fetchRaw(b *testing.B, cluster *lab.Cluster, lists []string) {
 	var fetching errgroup.Group
-	for _, pages := range lists {
+	for _, first := range lists {
 		fetching.Go(func() error {
-			for _, page := range pages {
-				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept", "application/json").Stream(b.Context())
-				if err != nil {
+			for page := first; ; {
+				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept", "application/json").DoRaw(b.Context())
+				_, rest, _ := bytes.Cut(body, []byte(`"continue":"`))
+				token, _, _ := bytes.Cut(rest, []byte(`"`))
+				if err != nil || len(token) == 0 {
 					return err
 				}
-				if _, err = io.Copy(io.Discard, body); errors.Join(err, body.Close()) != nil {
-					return err
-				}
+				page = first + "&continue=" + string(token)
 			}
-			return nil
 		})
 	}
 	lab.Check(b, fetching.Wait())

@@ -1,0 +1,27 @@
+package flux
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"cozystack-exporter/internal/files"
+	"cozystack-exporter/internal/kube"
+)
+
+type withoutVersion struct{ kube.Cluster }
+
+func (withoutVersion) Get(context.Context, string, any) error { return errors.New("HTTP 500") }
+
+func TestAFailedVersionCostsOnlyItsOwnHazard(t *testing.T) {
+	saved, err := files.Load([]string{"-"}, strings.NewReader("ns a 3d False Helm install failed: no matches for kind\n"), time.Time{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	v, err := NewSource(kube.NewHub(t.Context(), withoutVersion{saved}), false).Read(t.Context())
+	if err != nil || brief(*v) != "a:missing_crd" || !strings.Contains(strings.Join(v.Notes, ""), "HTTP 500") {
+		t.Errorf("%+v, %v", v, err)
+	}
+}
