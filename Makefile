@@ -29,10 +29,10 @@ demo: build
 	go build -o bin/demo ./test/demo
 	@FAULT='$(FAULT)' exec bin/demo bin/cozystack-exporter
 
-# All tests but those that start a cluster.
+# All tests but those that start a cluster. Vetting is left to lint.
 unit:
 	test/setup.sh unit
-	go test -count=1 $$(go list ./... | grep -v -e /test/e2e -e /test/bench)
+	go test -count=1 -vet=off -p=4 $$(go list ./... | grep -v -e /test/e2e -e /test/bench)
 
 # Most end-to-end tests wait for timers, so more of them run at once than there are cores.
 test:

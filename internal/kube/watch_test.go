@@ -204,7 +204,9 @@ func TestAServerThatAnswersIsNotCalledUnreachable(t *testing.T) {
 		"is not the JSON that it should be": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
 		"is throttling the exporter":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
 	} {
-		_, err := clientOf(t, answer).List(t.Context(), Resource{Plural: "things"}, "v1", func(*Object) {})
+		client := clientOf(t, answer)
+		client.timing.pause = time.Millisecond
+		_, err := client.List(t.Context(), Resource{Plural: "things"}, "v1", func(*Object) {})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -99,12 +99,10 @@ func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
 	in.InstallCRDs(t)
 	in.Apply(t, lab.HealthyCozystack()...)
 	lab.StartAppsAPI(t, in.Cluster)
-	failures := func() (errors string) {
-		report, _ := exporter().Once(t, "--kubeconfig="+in.kubeconfig)
-		for _, c := range report.Collectors {
-			errors += c.Error + strings.Join(slices.DeleteFunc(c.Notes, func(note string) bool { return !strings.Contains(note, "RBAC") }), " ")
-		}
-		return errors
+	// A missing right is a collector's error, or one of its notes.
+	failures := func() string {
+		report := lab.Run(t, exporter().Command("--once", "--output=json", "--kubeconfig="+in.kubeconfig)).Stdout
+		return strings.Join(regexp.MustCompile(`.*("error": ".+"|RBAC).*`).FindAllString(report, -1), "\n")
 	}
 	if errors := failures(); errors != "" {
 		t.Fatal(errors)

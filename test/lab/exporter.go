@@ -32,14 +32,11 @@ func Build(t T, dir string, race bool) Exporter {
 // Report is the exporter's JSON, as a user of it would declare it.
 type Report struct {
 	Status     string
-	Collectors map[string]struct {
-		State, Error string
-		Notes        []string
-	}
-	Findings []Finding
-	Headline string
-	Accepted []Finding
-	Changes  []struct{ Change, Check string }
+	Collectors map[string]struct{ State, Error string }
+	Findings   []Finding
+	Headline   string
+	Accepted   []Finding
+	Changes    []struct{ Change, Check string }
 }
 
 // Finding is an entry of a report.
