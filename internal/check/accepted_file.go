@@ -34,12 +34,20 @@ func ReadAcceptances(file io.Reader) ([]Acceptance, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, withLine(err)
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
 		return nil, cmp.Or(err, at(&second, "a second document begins; put all entries in one list"))
 	}
 	return readDocument(document.Content[0])
+}
+
+// withLine adds what the library leaves out of a syntax error on the first line.
+func withLine(err error) error {
+	if strings.HasPrefix(err.Error(), "yaml: found ") || strings.HasPrefix(err.Error(), "yaml: mapping ") {
+		return fmt.Errorf("line 1: %w", err)
+	}
+	return err
 }
 
 func readDocument(root *yaml.Node) (entries []Acceptance, err error) {
@@ -95,7 +103,7 @@ func expiryOf(until string) time.Time {
 	if day, err := time.Parse("2006-1-2", until); err == nil {
 		return day.AddDate(0, 0, 1)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
 		if moment, err := time.Parse(layout, strings.Replace(until, " ", "T", 1)); err == nil {
 			return moment
 		}

@@ -38,8 +38,9 @@ func TestAFileOfAcceptedFindingsIsRightOrNamesTheLine(t *testing.T) {
 	const start = "version: 1\naccept:\n- check: TenantHashDrift\n"
 	for content, want := range map[string]string{
 		"": "", "# none yet\n": "", "version: 1\n": "", "version: 1\naccept:\n": "", "version: 1\naccept: []\n": "",
-		"accept: []\n": "line 1: the file must say version: 1",
-		"version: 2\n": "line 1: the file must say version: 1",
+		"accept: []\n":               "line 1: the file must say version: 1",
+		"```yaml\nversion: 1\n```\n": "line 1",
+		"version: 2\n":               "line 1: the file must say version: 1",
 		"version: 1\naccept:\n- check: TenantDrift\n": "line 3: unknown check",
 		start:                   "line 3: the entry for TenantHashDrift needs a reason",
 		start + "  raeson: x\n": `line 4: unknown field "raeson"`,
