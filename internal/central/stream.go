@@ -115,7 +115,11 @@ func (s *stream) receive(stdout io.Reader, limitMiB int) error {
 	var text strings.Builder
 	for lines.Scan() {
 		line := lines.Text()
-		trailer := trailerPattern.FindStringSubmatch(line[max(len(line)-maxTrailer, 0):])
+		var trailer []string
+		// The pattern costs far more than this search, and a flood of lines must reach the limit before the timeout.
+		if end := line[max(len(line)-maxTrailer, 0):]; strings.Contains(end, "@@") {
+			trailer = trailerPattern.FindStringSubmatch(end)
+		}
 		if trailer == nil {
 			if text.WriteString(line + "\n"); text.Len() > limitMiB<<20 {
 				return overflow
