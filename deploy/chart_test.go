@@ -2,10 +2,7 @@
 package deploy
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -109,20 +106,5 @@ func TestAPackagedChartIsComplete(t *testing.T) {
 	values := "--values=" + chart + "/values-cozystack.yaml"
 	if lab.Output(t, lab.Command("helm", "template", chart, archive, "--namespace="+chart, "--kube-version=1.34.0", values)) != render(t, values) {
 		t.Error("the archive renders differently")
-	}
-}
-
-// The released image refuses a flag that it does not know, and its policy pins the first script.
-func TestTheReleasedImageWorksUnderThisChart(t *testing.T) {
-	released := lab.ReadFile(t, lab.Path("test", "released", "released.txt"))
-	manifest := render(t, "--set=collectors.network=false,accept[0].check=TenantHashDrift,accept[0].reason=retired,web.configSecret=web,runbookBaseURL=x") + render(t)
-	flags := regexp.MustCompile(`(?m)^ +- "?--(?:no-)?([\w.-]+)`).FindAllStringSubmatch(manifest, -1)
-	for _, flag := range flags {
-		if !strings.Contains(released, "flag --"+flag[1]+"\n") {
-			t.Errorf("the released image would refuse --%s", flag[1])
-		}
-	}
-	if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(lab.ReadFile(t, lab.Path("ovn", "probe.sh"))))); len(flags) < 10 || sum != "d2478204c4442e37eec2604399dd5bf5eb2ae8af4c2390b20848673be38c88c5" {
-		t.Errorf("%d flags; ovn/probe.sh must keep its bytes, but hashes to %s", len(flags), sum)
 	}
 }

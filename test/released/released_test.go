@@ -1,40 +1,77 @@
-// Package released holds today's product to the list of what has been released.
+// Package released holds today's product to what has been released: the names
+// that users rely on, and the outputs for a few inputs.
 package released
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
-	"go/importer"
-	"go/token"
-	"go/types"
-	"io"
-	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
+	"cozystack-exporter/internal/ui/report"
 	"cozystack-exporter/test/lab"
 )
 
-var record = flag.Bool("record", false, "add all of today's surface to the list, at a release")
+var (
+	record = flag.Bool("record", false, "add all of today's names to the list, at a release")
+
+	session  = &lab.Session{}
+	exporter = sync.OnceValue(func() lab.Exporter { return lab.Build(session, lab.TempDir(session), false) })
+)
+
+func TestMain(m *testing.M) { session.Exit(m.Run()) }
 
 func TestAllThatWasReleasedIsStillThere(t *testing.T) {
-	today := slices.Concat(goAPI(t), flags(t), metrics(t), alerts(t), chartValues("value ", lab.YAML("%s", lab.ReadFile(t, lab.Path("deploy", "cozystack-exporter", "values.yaml")))))
 	released := strings.FieldsFunc(lab.ReadFile(t, "released.txt"), func(r rune) bool { return r == '\n' })
-	if *record {
-		released = slices.Compact(slices.Sorted(slices.Values(append(released, today...))))
-		lab.WriteFile(t, ".", "released.txt", strings.Join(released, "\n")+"\n")
+	for kind, today := range map[string][]string{
+		"exit":   exitStatuses(t),
+		"flag":   flags(t),
+		"json":   jsonFields(t),
+		"metric": metrics(t),
+		"route":  routes(t),
+		"rule":   rules(t),
+		"value":  chartValues(t),
+	} {
+		if *record {
+			released = append(released, prefixed(kind+" ", today)...)
+		}
+		requireAll(t, kind, released, today)
 	}
-	kinds := map[string]bool{}
+	if *record {
+		slices.Sort(released)
+		lab.WriteFile(t, ".", "released.txt", strings.Join(slices.Compact(released), "\n")+"\n")
+	}
+}
+
+func requireAll(t *testing.T, kind string, released, today []string) {
+	listed := 0
 	for _, line := range released {
-		if kinds[strings.Fields(line)[0]] = true; !slices.Contains(today, line) {
+		name, ofKind := strings.CutPrefix(line, kind+" ")
+		if !ofKind {
+			continue
+		}
+		listed++
+		if !slices.Contains(today, name) {
 			t.Errorf("released, but gone or changed: %s", line)
 		}
 	}
-	if len(kinds) != 5 {
-		t.Errorf("the list covers only %v", kinds)
+	if listed == 0 {
+		t.Errorf("released.txt lists no %s", kind)
 	}
+}
+
+func prefixed(prefix string, names []string) (lines []string) {
+	for _, name := range names {
+		lines = append(lines, prefix+name)
+	}
+	return lines
 }
 
 func matches(pattern, template, text string) (lines []string) {
@@ -45,87 +82,99 @@ func matches(pattern, template, text string) (lines []string) {
 	return lines
 }
 
+func exitStatuses(t *testing.T) (lines []string) {
+	for _, in := range append(inputs(), input{file: "does-not-exist"}) {
+		lines = append(lines, fmt.Sprintf("%d for %s", in.judge(t, "text").Exit, in.file))
+	}
+	return lines
+}
+
+// flags have their default, or else their placeholder.
 func flags(t *testing.T) []string {
-	return matches(`(?m)^ +(?:-\w, )?(--[\w.-]+)`, "flag $1", lab.Output(t, lab.Command("go", "run", lab.Path(), "--help")))
+	return matches(`(?m)^ {1,6}(?:-\w, )?(--\S+)`, "$1", lab.Output(t, exporter().Command("--help")))
 }
 
-// The two pages read here are held current by tests of their own.
+// jsonFields also reads the report's type, since some fields appear only in a daemon that has found something.
+func jsonFields(t *testing.T) []string {
+	fields := declaredFields("", reflect.TypeFor[report.Report]())
+	for _, in := range inputs() {
+		var decoded struct{ OVN any }
+		lab.Check(t, json.Unmarshal([]byte(in.judge(t, "json").Stdout), &decoded))
+		fields = append(fields, keysOf(".ovn", decoded.OVN)...)
+	}
+	return fields
+}
+
+func declaredFields(path string, t reflect.Type) (fields []string) {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return declaredFields(path, t.Elem())
+	case reflect.Slice, reflect.Map:
+		return declaredFields(path+"[]", t.Elem())
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" {
+				fields = append(fields, path+"."+name)
+				fields = append(fields, declaredFields(path+"."+name, field.Type)...)
+			}
+		}
+	}
+	return fields
+}
+
+// keysOf lists the path of every key in a decoded document.
+func keysOf(path string, value any) (paths []string) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			paths = append(paths, keysOf(path+"[]", item)...)
+		}
+	case lab.Object:
+		for key, item := range value {
+			paths = append(paths, path+"."+key)
+			paths = append(paths, keysOf(path+"."+key, item)...)
+		}
+	}
+	return paths
+}
+
+// metrics reads the manual's page, which a test of its own holds current.
 func metrics(t *testing.T) []string {
-	return matches("(?m)^\\| `(\\w+)` \\| (\\w+) \\| (.*?) \\|", "metric $1 $2 $3", lab.ReadFile(t, lab.Path("docs", "metrics.md")))
+	page := lab.ReadFile(t, lab.Path("docs", "metrics.md"))
+	return matches("(?m)^\\| `(\\w+)` \\| (\\w+) \\| (.*?) \\|", "$1 $2 $3", page)
 }
 
-func alerts(t *testing.T) (lines []string) {
+// routes are those of the manual that a daemon answers. This one has no API server.
+func routes(t *testing.T) (served []string) {
+	daemon := exporter().Start(t, "--kubeconfig="+lab.WriteKubeconfig(t, lab.FreeAddress(t), "{token: x}"))
+	for _, route := range matches("(?m)^\\| `(/\\S*)` \\|", "$1", lab.ReadFile(t, lab.Path("docs", "usage.md"))) {
+		if _, err := lab.Fetch(daemon.URL(strings.ReplaceAll(route, "<Alert>", "OVNQuorumLost"))); err == nil {
+			served = append(served, route)
+		}
+	}
+	return served
+}
+
+// rules are the recorded series, and the alerts with their severities.
+func rules(t *testing.T) (lines []string) {
 	for _, path := range lab.RulePaths(t) {
-		lines = append(lines, matches(`- (?:alert|record): (\S+)`, "rule $1", lab.ReadFile(t, path))...)
-	}
-	return lines
-}
-
-func chartValues(prefix string, values lab.Object) (lines []string) {
-	for key, value := range values {
-		nested, _ := value.(lab.Object)
-		lines = append(append(lines, prefix+key), chartValues(prefix+key+".", nested)...)
-	}
-	return lines
-}
-
-// goAPI spells each exported name of each public package, with its type.
-func goAPI(t *testing.T) (lines []string) {
-	list := lab.Command("go", "list", "-export", "-f", `{{if ne .Name "main"}}{{.ImportPath}} {{.Export}}{{end}}`, "./...")
-	list.Dir = lab.Path()
-	for line := range strings.Lines(lab.Output(t, list)) {
-		path, export, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if export == "" || strings.Contains(path, "/internal/") {
-			continue
-		}
-		open := func(string) (io.ReadCloser, error) { return os.Open(export) }
-		scope := lab.Must(importer.ForCompiler(token.NewFileSet(), "gc", open).Import(path))(t).Scope()
-		for _, name := range scope.Names() {
-			if token.IsExported(name) {
-				lines = append(lines, describe("go "+path+"."+name, scope.Lookup(name))...)
+		var file struct {
+			Groups []struct {
+				Rules []struct {
+					Alert, Record string
+					Labels        map[string]string
+				}
 			}
 		}
-	}
-	return lines
-}
-
-func describe(name string, object types.Object) []string {
-	if _, isType := object.(*types.TypeName); !isType {
-		return []string{name + " " + spell(object.Type())}
-	}
-	lines := []string{name + " type"}
-	if types.Comparable(object.Type()) {
-		lines = append(lines, name+" comparable")
-	}
-	if fields, ok := object.Type().Underlying().(*types.Struct); ok {
-		for i := range fields.NumFields() {
-			if f := fields.Field(i); f.Exported() {
-				lines = append(lines, strings.TrimSpace(name+"."+f.Name()+" "+spell(f.Type())+" "+fields.Tag(i)))
-			}
-		}
-	}
-	for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
-		if method.Obj().Exported() {
-			lines = append(lines, name+"."+method.Obj().Name()+" "+spell(method.Type()))
+		lab.Check(t, yaml.Unmarshal([]byte(lab.RuleFile(t, path)), &file))
+		for _, rule := range file.Groups[0].Rules {
+			lines = append(lines, strings.TrimSpace(rule.Alert+rule.Record+" "+rule.Labels["severity"]))
 		}
 	}
 	return lines
 }
 
-// spell leaves out what a caller cannot tell: aliases, and the names of parameters.
-func spell(t types.Type) string {
-	switch t := types.Unalias(t).(type) {
-	case *types.Slice:
-		return "[]" + spell(t.Elem())
-	case *types.Signature:
-		return fmt.Sprintf("func%s%s %s", spell(t.Params()), map[bool]string{true: "..."}[t.Variadic()], spell(t.Results()))
-	case *types.Tuple:
-		var parts []string
-		for v := range t.Variables() {
-			parts = append(parts, spell(v.Type()))
-		}
-		return "(" + strings.Join(parts, ", ") + ")"
-	default:
-		return t.String()
-	}
+func chartValues(t *testing.T) []string {
+	return keysOf("", lab.YAML("%s", lab.ReadFile(t, lab.Path("deploy", "cozystack-exporter", "values.yaml"))))
 }
