@@ -10,9 +10,9 @@ linters:
       # Imports follow the data: foundations, then domains, then presenters.
       rules:
         foundations:
-          files: ["${base-path}/internal/{central,check,compress,files,finding,helm,kube,table,text}/**", "!$test"]
+          files: ["${base-path}/internal/{central,check,compress,files,helm,kube,table,text}/**", "!$test"]
           list-mode: lax
-          allow: [cozystack-exporter/internal/central, cozystack-exporter/internal/check, cozystack-exporter/internal/finding, cozystack-exporter/internal/helm, cozystack-exporter/internal/kube, cozystack-exporter/internal/table, cozystack-exporter/internal/text]
+          allow: [cozystack-exporter/internal/central, cozystack-exporter/internal/check, cozystack-exporter/internal/helm, cozystack-exporter/internal/kube, cozystack-exporter/internal/table, cozystack-exporter/internal/text]
           deny:
             - {pkg: cozystack-exporter, desc: a foundation knows no domain and no presenter}
         presenters:
@@ -28,7 +28,6 @@ linters:
           deny: &beyond-a-domain
             - {pkg: cozystack-exporter, desc: a domain knows no other domain}
             - {pkg: cozystack-exporter/internal/ui, desc: a domain knows no presenter}
-            - {pkg: cozystack-exporter/internal/report, desc: a domain knows no presenter}
             - {pkg: github.com/prometheus, desc: only collector knows Prometheus}
         tenants:
           files: ["${base-path}/tenants/**", "!$test"]

@@ -86,8 +86,8 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 			}
 		}
 		s := setOf(rounds)
-		if len(s.Waiting()) != 5 || s.Report().Status != "unknown" {
-			t.Errorf("before the first round: %+v", s.Report())
+		if len(s.Waiting()) != 5 || s.Current(false).Status != "unknown" {
+			t.Errorf("before the first round: %+v", s.Current(false))
 		}
 		go s.Run(t.Context())
 		synctest.Wait()

@@ -10,10 +10,8 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
-	released "cozystack-exporter/internal/report"
 	"cozystack-exporter/internal/table"
 	"cozystack-exporter/internal/ui/report"
-	"cozystack-exporter/ovn"
 )
 
 // Set is the enabled collectors.
@@ -94,13 +92,6 @@ func (s *Set) Current(withTables bool) *report.Report {
 	}
 	result.Finish(s.config.Policy, now)
 	return result
-}
-
-// Report is Current, with the OVN databases under their own type.
-func (s *Set) Report() *released.Report {
-	current := s.Current(true)
-	databases, _ := current.OVN.([]ovn.Database)
-	return &released.Report{Report: *current, OVN: databases}
 }
 
 func (r round) standing(name string, now time.Time) report.Collector {
