@@ -86,7 +86,7 @@ func (m ovnMetrics) present(v *ovn.Verdict) *outcome {
 		}
 	}
 	o := &outcome{findings: v.Findings, notes: v.Notes, summary: fmt.Sprintf("%d of %d database servers gave their status", views, members)}
-	o.describe = func(r *report.Report) { r.OVN, r.Databases = v.Databases, v.Tables() }
+	o.describe = func(r *report.Report) { r.OVN, r.Databases = v.Databases, ovn.Tables(v.Databases) }
 	o.metrics = func(s *samples) {
 		for _, db := range v.Databases {
 			m.presentDatabase(s, db)

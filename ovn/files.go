@@ -67,9 +67,5 @@ func (s *saved) judge() (*Verdict, error) {
 	if len(s.Answers) == 0 && len(s.Unusable) > 0 {
 		return nil, s.Unusable[0]
 	}
-	judged, err := raft.JudgeSaved(s.Paste)
-	if err != nil {
-		return nil, err
-	}
-	return publish(judged), nil
+	return raft.JudgeSaved(s.Paste)
 }

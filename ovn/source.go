@@ -87,12 +87,11 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if err := s.judgeNodes(verdict); err != nil {
 		return nil, err
 	}
-	published := publish(verdict)
 	for i, db := range verdict.Databases {
-		published.Databases[i].LeaderChanges = s.elections[db.Name].Observe(db)
+		verdict.Databases[i].LeaderChanges = s.elections[db.Name].Observe(db)
 		s.names[db.Name] = db.Names
 	}
-	return published, nil
+	return verdict, nil
 }
 
 func (s *Source) judgeNodes(verdict *raft.Verdict) error {

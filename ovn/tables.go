@@ -8,23 +8,26 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/table"
+	"cozystack-exporter/ovn/internal/raft"
+	"cozystack-exporter/ovn/internal/status"
 )
 
 // Tables shows each database's members, with a matrix of who lists whom beneath.
-func (v *Verdict) Tables() []*table.Table {
-	return mapSlice(v.Databases, func(db Database) *table.Table {
-		title := map[string]string{"nb": "OVN Northbound (nb)", "sb": "OVN Southbound (sb)"}[db.Name]
-		t := table.New(db.Name, title, "MEMBER", "ROLE", "STATUS", "SERVER", "TERM", "LEADER", "LAG")
-		t.Condition, t.Danger = db.condition()
+func Tables(databases []raft.Database) (tables []*table.Table) {
+	titles := map[string]string{"nb": "OVN Northbound (nb)", "sb": "OVN Southbound (sb)"}
+	for _, db := range databases {
+		t := table.New(db.Name, titles[db.Name], "MEMBER", "ROLE", "STATUS", "SERVER", "TERM", "LEADER", "LAG")
+		t.Condition, t.Danger = conditionOf(db)
 		for _, m := range db.Members {
-			t.Add(len(m.Checks) > 0, m.cells()...)
+			t.Add(len(m.Checks) > 0, cellsOf(m)...)
 		}
-		t.Detail = db.matrix()
-		return t
-	})
+		t.Detail = matrixOf(db)
+		tables = append(tables, t)
+	}
+	return tables
 }
 
-func (d Database) condition() (text, danger string) {
+func conditionOf(d raft.Database) (text, danger string) {
 	const critical, warning = string(check.Critical), string(check.Warning)
 	switch {
 	case d.SplitBrain:
@@ -45,7 +48,7 @@ func (d Database) condition() (text, danger string) {
 	return "has quorum, but cannot lose another server", danger
 }
 
-func (m Member) cells() []string {
+func cellsOf(m raft.Member) []string {
 	cells := []string{m.Name, "-", m.State, "-", "-", "-", "-"}
 	if v := m.View; v != nil {
 		cells = []string{m.Name, v.Role, v.Status, v.ServerID, strconv.FormatUint(v.Term, 10), cmp.Or(v.Leader, "none"), "-"}
@@ -56,8 +59,8 @@ func (m Member) cells() []string {
 	return cells
 }
 
-// matrix has a row for each view, and a column for each server.
-func (d Database) matrix() *table.Table {
+// matrixOf has a row for each view, and a column for each server.
+func matrixOf(d raft.Database) *table.Table {
 	t := table.New(d.Name+"-matrix", "Who sees whom", "VIEW OF")
 	for _, server := range d.Servers {
 		t.Columns = append(t.Columns, server.ID)
@@ -68,7 +71,7 @@ func (d Database) matrix() *table.Table {
 		}
 		cells, marked := []string{m.Name}, []int(nil)
 		for _, server := range d.Servers {
-			text, wrong := d.relation(m, server)
+			text, wrong := relation(d, m, server)
 			if wrong {
 				marked = append(marked, len(cells))
 			}
@@ -79,14 +82,14 @@ func (d Database) matrix() *table.Table {
 	return t
 }
 
-func (d Database) relation(m Member, server Server) (text string, wrong bool) {
-	i := slices.IndexFunc(m.View.Servers, func(row Row) bool { return row.ID == server.ID && row.Address == server.Address })
+func relation(d raft.Database, m raft.Member, server raft.Server) (text string, wrong bool) {
+	i := slices.IndexFunc(m.View.Servers, func(row status.Row) bool { return row.ID == server.ID && row.Address == server.Address })
 	switch {
 	case i < 0:
 		return "not listed", true
 	case server.Stale:
 		return "stale", true
-	case !m.View.Servers[i].Self && !d.linked(m.Name, server.Member, m.View.Servers[i].Connected):
+	case !m.View.Servers[i].Self && !linked(d, m.Name, server.Member, m.View.Servers[i].Connected):
 		return "no link", true
 	case m.View.Leader == server.ID:
 		return "leader", d.Divergence["leader"] > 0 || d.SplitBrain
@@ -99,7 +102,7 @@ func (d Database) relation(m Member, server Server) (text string, wrong bool) {
 
 // linked goes by the judge where it judged the pair. A member's own word is
 // weaker, as a connection that it dialled can be open with nobody behind it.
-func (d Database) linked(a, b string, ownWord bool) bool {
+func linked(d raft.Database, a, b string, ownWord bool) bool {
 	for _, link := range d.Links {
 		if (link.Member == a && link.Peer == b) || (link.Member == b && link.Peer == a) {
 			return link.Up

@@ -2,110 +2,11 @@
 // answers and judges whether they agree.
 package ovn
 
-import (
-	"slices"
-	"time"
+import "cozystack-exporter/ovn/internal/raft"
 
-	"cozystack-exporter/internal/check"
-	"cozystack-exporter/ovn/internal/status"
+// What the collector reads of the judge.
+type (
+	Verdict  = raft.Verdict
+	Database = raft.Database
+	Member   = raft.Member
 )
-
-// Verdict is the judgement of both databases.
-type Verdict struct {
-	Databases []Database
-	Findings  []check.Finding
-	// Notes say what could not be judged.
-	Notes []string
-}
-
-// Database is the state of the NB or the SB cluster. A nil field is not known.
-type Database struct {
-	// Name is "nb" or "sb".
-	Name             string `json:"db"`
-	Standalone       bool   `json:"standalone"`
-	HasQuorum        *bool  `json:"has_quorum"`
-	FailureTolerance *int   `json:"failure_tolerance"`
-	Leaders          int    `json:"leaders"`
-	SplitBrain       bool   `json:"split_brain"`
-	// Divergence counts distinct opinions, less one, by aspect.
-	Divergence map[string]int `json:"divergence"`
-	Members    []Member       `json:"members"`
-	// Servers are all that any member lists.
-	Servers []Server `json:"servers"`
-	// Links are the pairs of members that both follow or lead.
-	Links []Link `json:"links"`
-	// LeaderChanges counts the elections seen since start, by reason.
-	LeaderChanges map[string]int `json:"-"`
-}
-
-// Member is one expected or observed member of a database.
-type Member struct {
-	Name string `json:"member"`
-	Node string `json:"node,omitempty"`
-	// State is "up", "standalone", "outside", "down", "unreachable" or "unknown".
-	State     string  `json:"state"`
-	View      *View   `json:"view,omitempty"`
-	Lag       *uint64 `json:"lag_entries,omitempty"`
-	StorageOK *bool   `json:"storage_ok,omitempty"`
-	// OKToStop says whether the database keeps quorum without the member.
-	OKToStop *bool        `json:"ok_to_stop,omitempty"`
-	Checks   []check.Name `json:"checks,omitempty"`
-}
-
-// Up reports whether the member's database described itself.
-func (m Member) Up() bool { return m.View != nil || m.State == status.StateStandalone }
-
-// Observed reports whether anything is known of the member but its address.
-func (m Member) Observed() bool { return m.State != status.StateUnknown }
-
-// Server is a voter in some member's list.
-type Server struct {
-	ID      string `json:"server_id"`
-	Address string `json:"address"`
-	// Member names the member that the server is, if any.
-	Member string `json:"member,omitempty"`
-	Stale  bool   `json:"stale"`
-}
-
-// Link says whether two members can reach each other.
-type Link struct {
-	Member string `json:"member"`
-	Peer   string `json:"peer"`
-	Up     bool   `json:"up"`
-}
-
-// View is one member's answer to cluster/status.
-type View struct {
-	// ClusterID is empty on a joining server that has heard from no one.
-	ClusterID string `json:"cluster_id"`
-	// ServerID has the four digits that cluster/kick takes.
-	ServerID string `json:"server_id"`
-	Address  string `json:"address"`
-	// Status is "member", "joining", "leaving", "left", "failed", "disconnected" or "other".
-	Status string `json:"status"`
-	Role   string `json:"role"`
-	Term   uint64 `json:"term"`
-	// Leader is the ID of the server named as leader, if any.
-	Leader        string        `json:"leader"`
-	CommitIndex   uint64        `json:"commit_index"`
-	LogEntries    uint64        `json:"log_entries"`
-	ElectionTimer time.Duration `json:"-"`
-	Servers       []Row         `json:"servers"`
-}
-
-// Row is a line of a view's Servers list.
-type Row struct {
-	ID      string `json:"server_id"`
-	Address string `json:"address"`
-	Self    bool   `json:"self"`
-	// Connected says whether the member has a connection to or from the server.
-	Connected bool `json:"connected"`
-	// LastMessage means something only between a leader and a follower.
-	LastMessage *time.Duration `json:"-"`
-}
-
-// Leads reports whether the member acts as leader.
-func (v *View) Leads() bool { return (&status.View{Role: v.Role, Status: v.Status}).Leads() }
-
-// Has reports whether a check holds for the member.
-func (m Member) Has(name check.Name) bool { return slices.Contains(m.Checks, name) }

@@ -62,7 +62,7 @@ func newJudgement(s Snapshot) *judgement {
 	j.markLostNodes()
 	kept := j.keepNames()
 	j.tally = j.count()
-	j.result = Database{Name: string(s.database), Servers: j.listedServers(), Links: []Link{}, Names: kept}
+	j.result = Database{Name: string(s.database), Members: []Member{}, Servers: j.listedServers(), Links: []Link{}, Names: kept}
 	j.result.HasQuorum, j.result.FailureTolerance = j.tally.hasQuorum(), j.tally.tolerance()
 	j.result.Standalone = len(j.standalones()) == 1 && len(j.clustered()) == 0
 	return j

@@ -51,7 +51,7 @@ type parser struct {
 // parseStatus reads one cluster/status answer, given as tidy lines.
 func parseStatus(lines []string) (*View, error) {
 	p := &parser{fields: map[string]string{}}
-	view := &View{}
+	view := &View{Servers: []Row{}} // which the JSON shows as a list, even if empty
 	for _, line := range lines {
 		p.readLine(view, line)
 	}

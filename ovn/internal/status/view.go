@@ -9,22 +9,28 @@ import (
 
 // View is one member's answer to cluster/status.
 type View struct {
-	Database central.Database
+	Database central.Database `json:"-"`
 	// ClusterID is empty on a joining server that has heard from no one.
-	ClusterID string
+	ClusterID string `json:"cluster_id"`
 	// UUID is the server's full ID, and ServerID its first four digits.
-	UUID, ServerID string
-	Address        string
-	Status, Role   string
-	Term           uint64
+	UUID     string `json:"-"`
+	ServerID string `json:"server_id"`
+	Address  string `json:"address"`
+	// Status is "member", "joining", "leaving", "left", "failed", "disconnected" or "other".
+	Status string `json:"status"`
+	Role   string `json:"role"`
+	Term   uint64 `json:"term"`
 	// Leader is the ID of the server named as leader, if any.
-	Leader                             string
-	CommitIndex, LastIndex, LogEntries uint64
-	ElectionTimer                      time.Duration
-	ElectionReason                     string
-	SinceElected                       *time.Duration
+	Leader         string         `json:"leader"`
+	CommitIndex    uint64         `json:"commit_index"`
+	LastIndex      uint64         `json:"-"`
+	LogEntries     uint64         `json:"log_entries"`
+	ElectionTimer  time.Duration  `json:"-"`
+	ElectionReason string         `json:"-"`
+	SinceElected   *time.Duration `json:"-"`
+	Servers        []Row          `json:"servers"`
 	// Adding are the servers that a leader has not made voters yet.
-	Servers, Adding []Row
+	Adding []Row `json:"-"`
 
 	connections   []connection
 	timesMessages bool // OVS 2.15 and later
@@ -32,15 +38,16 @@ type View struct {
 
 // Row is a line of a view's Servers list.
 type Row struct {
-	ID, Address string
-	Self        bool
+	ID      string `json:"server_id"`
+	Address string `json:"address"`
+	Self    bool   `json:"self"`
 	// Connected says whether the member has a connection to or from the server.
-	Connected bool
+	Connected bool `json:"connected"`
 	// LastMessage means something only between a leader and a follower.
-	LastMessage *time.Duration
+	LastMessage *time.Duration `json:"-"`
 	// Phase is the step at which the server is being added or removed.
-	Phase      string
-	MatchIndex *uint64
+	Phase      string  `json:"-"`
+	MatchIndex *uint64 `json:"-"`
 
 	nickname string
 }
