@@ -24,9 +24,6 @@ func (o *options) complete() error {
 		if s.on || (!s.given && !o.disableDefaults) {
 			c.Enabled = append(c.Enabled, name)
 		}
-		if s.on {
-			c.Named = append(c.Named, name)
-		}
 	}
 	for _, flag := range []string{"--kubeconfig=" + o.kubeconfig, "--context=" + o.context} {
 		if !strings.HasSuffix(flag, "=") {

@@ -32,8 +32,6 @@ type Config struct {
 	KubectlFlags []string
 	// WithoutNodes asks whether OVN keeps quorum without these nodes.
 	WithoutNodes []string
-	// Named are the enabled collectors that were asked for by name.
-	Named []string
 	// Messages adds Flux's own text to findings, although it can quote values.
 	Messages bool
 	// Files is set if files stand in for the cluster.

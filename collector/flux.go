@@ -24,7 +24,7 @@ func declareFlux(c *catalog) starter {
 		check.PackageBlocked:               "1 if the Package is not Ready, and no source or other Package explains it.",
 	})
 	present := func(v *flux.Verdict) *outcome {
-		o := &outcome{findings: v.Findings, notes: v.Notes, notJudged: v.NotJudged, unchecked: v.Unchecked, inProgress: v.InProgress, tables: v.Tables}
+		o := &outcome{findings: v.Findings, notes: v.Notes, notJudged: v.NotJudged, inProgress: v.InProgress, tables: v.Tables}
 		o.summary = fmt.Sprintf("HelmReleases: %d, of which %d Ready", v.Releases, v.Ready)
 		o.describe = func(r *report.Report) { r.Releases = &report.Releases{Ready: v.Ready, Total: v.Releases} }
 		o.metrics = func(s *samples) {

@@ -3,7 +3,6 @@ package collector
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"cozystack-exporter/internal/check"
@@ -41,21 +40,6 @@ func declareNetwork(c *catalog) starter {
 	}
 	return func(ctx context.Context, hub *kube.Hub, config Config) schedule {
 		read := network.NewSource(ctx, hub, network.Options{Namespace: config.OVN.Namespace, Selector: config.OVN.Selector, Timeout: config.OVN.Timeout}).Read
-		if !slices.Contains(config.Named, "network") {
-			read = absentIfForbidden(read)
-		}
 		return every(max(2*config.OVNInterval, time.Second), read, present)
-	}
-}
-
-// absentIfForbidden is for a collector that is on only by default, and that an
-// earlier release's chart gives no rights: upgrading just the image must raise no alarm.
-func absentIfForbidden[V any](read func(context.Context) (*V, error)) func(context.Context) (*V, error) {
-	return func(ctx context.Context) (*V, error) {
-		verdict, err := read(ctx)
-		if kube.IsForbidden(err) {
-			return nil, kube.Unchecked("not checked, as the exporter lacks the rights that a newer chart gives: %v", err)
-		}
-		return verdict, err
 	}
 }

@@ -75,7 +75,7 @@ func (s *Set) Current(withTables bool) *report.Report {
 	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}, Changes: s.journal.recent()}
 	for _, r := range s.runners {
 		last := r.current()
-		result.Collectors[r.name] = last.standing(r.name, now)
+		result.Collectors[r.name] = last.standing(r.name, s.config.Files != nil, now)
 		for _, f := range last.findings {
 			f.Since = last.since[f.Identity()]
 			result.Findings = append(result.Findings, check.WithKubectlFlags(f, s.config.KubectlFlags))
@@ -94,14 +94,14 @@ func (s *Set) Current(withTables bool) *report.Report {
 	return result
 }
 
-func (r round) standing(name string, now time.Time) report.Collector {
+func (r round) standing(name string, fromFiles bool, now time.Time) report.Collector {
 	c := report.Collector{State: r.state(), Summary: r.summary, NotJudged: r.notJudged, Unchecked: r.unchecked, InProgress: maps.Clone(r.inProgress)}
 	maps.DeleteFunc(c.InProgress, func(_ string, count int) bool { return count == 0 })
 	if r.err != nil {
 		c.Error = check.Sentence(r.err.Error())
 	}
-	if kube.IsUnchecked(r.err) {
-		c.Unchecked = []string{name}
+	if fromFiles && c.State == report.Absent {
+		c.Unchecked = []string{name} // it may well be installed: the files just do not show it
 	}
 	if !r.ended.IsZero() {
 		c.AgeSeconds = now.Sub(r.ended).Round(time.Millisecond).Seconds()

@@ -21,8 +21,8 @@ type Verdict struct {
 	Findings   []check.Finding
 	// NotJudged counts suspended releases that are not Ready and hold nothing up.
 	NotJudged int
-	// Notes say what could not be judged, and Unchecked names the kinds that could not be read.
-	Notes, Unchecked []string
+	// Notes say what could not be judged.
+	Notes []string
 
 	chains []link
 	// suspects are the roots whose pods would tell more.

@@ -13,14 +13,6 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// podEvidence is what was seen behind the roots that timed out.
-type podEvidence struct {
-	// pods holds those that are not ready, for each namespace that could be listed.
-	pods map[string][]pod
-	// workloads are those of a release whose message names none.
-	workloads map[kube.Key][]ref
-}
-
 // pod is one that is not ready.
 type pod struct {
 	name  string

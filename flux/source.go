@@ -37,10 +37,9 @@ type Source struct {
 	versionNotes []string
 	versionDue   time.Time
 
-	evidence      podEvidence
-	evidenceNotes []string
-	evidenceFor   []kube.Key
-	evidenceDue   time.Time
+	evidence    podEvidence
+	evidenceFor []kube.Key
+	evidenceDue time.Time
 }
 
 // NewSource registers the watches that the checks need. With keepMessages,
@@ -54,12 +53,12 @@ func NewSource(hub *kube.Hub, keepMessages bool) *Source {
 		foundationDBs: kube.Watch(hub, kube.Resource{Group: "apps.foundationdb.org", Plural: "foundationdbclusters"}, trimFoundationDB),
 		supplies:      map[string]*kube.View[supply]{},
 		traces: []*kube.View[bool]{
-			kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), exists).Optional(),
-			kube.Watch(hub, kube.Resource{Plural: "namespaces", Name: "tenant-root"}, exists).Optional(),
+			kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), exists),
+			kube.Watch(hub, kube.Resource{Plural: "namespaces", Name: "tenant-root"}, exists),
 		},
 	}
 	for kind, resource := range supplyKinds() {
-		s.supplies[kind] = kube.Watch(hub, resource, trimSupply(kind, keepMessages)).Optional()
+		s.supplies[kind] = kube.Watch(hub, resource, trimSupply(kind, keepMessages))
 	}
 	return s
 }
@@ -78,11 +77,18 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 		return nil, absence
 	}
 	now := s.cluster.Now()
-	if s.refreshVersion(ctx, now) || s.verdict == nil || revision != s.revision || (!s.verdict.expires.IsZero() && now.After(s.verdict.expires)) {
+	asked, err := s.refreshVersion(ctx, now)
+	if err != nil {
+		return nil, err
+	}
+	if asked || s.verdict == nil || revision != s.revision || (!s.verdict.expires.IsZero() && now.After(s.verdict.expires)) {
 		s.verdict, s.revision = s.judge(now), revision
 	}
 	if suspects := s.verdict.suspects; !slices.Equal(suspects, s.evidenceFor) || (len(suspects) > 0 && now.After(s.evidenceDue)) {
-		s.evidence, s.evidenceNotes = gatherEvidence(ctx, s.cluster, suspects, s.progress.Items())
+		s.evidence = gatherEvidence(ctx, s.cluster, suspects, s.progress.Items())
+		if s.evidence.denied != nil {
+			return nil, s.evidence.denied
+		}
 		s.evidenceFor, s.evidenceDue = suspects, now.Add(evidenceInterval)
 		s.verdict = s.judge(now)
 	}
@@ -106,10 +112,7 @@ func (s *Source) judge(now time.Time) *Verdict {
 		taken.supplies[kind] = view.Items()
 	}
 	v := judge(taken)
-	unread := kube.Unread(s.supplyViews()...)
-	if v.Notes = slices.Concat(v.Notes, unread, s.versionNotes, s.evidenceNotes); len(unread) > 0 {
-		v.Unchecked = []string{"sources"}
-	}
+	v.Notes = slices.Concat(s.versionNotes, s.evidence.notes())
 	return &v
 }
 
@@ -138,17 +141,24 @@ func (s *Source) withoutReleases(ctx context.Context, absence error) (*Verdict, 
 		check.Command("kubectl", "get", "crd", crd), check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-operator", "--tail=50"))}}, nil
 }
 
-// refreshVersion reports whether it asked. One hazard rests on the answer, so a failure is only a note.
-func (s *Source) refreshVersion(ctx context.Context, now time.Time) bool {
+// refreshVersion reports whether it asked. One hazard rests on the answer, so
+// a failure is only a note, unless it is a missing right.
+func (s *Source) refreshVersion(ctx context.Context, now time.Time) (asked bool, err error) {
 	if now.Before(s.versionDue) {
-		return false
+		return false, nil
 	}
 	var info version.Info
-	s.versionNotes, s.versionDue = nil, now.Add(versionInterval)
-	if err := s.cluster.Get(ctx, "/version", &info); err == nil {
+	err = s.cluster.Get(ctx, "/version", &info)
+	switch {
+	case kube.IsDenied(err):
+		return true, err
+	case err != nil && !errors.Is(err, kube.ErrAbsent):
+		s.versionNotes = []string{"the version of Kubernetes is not read: " + err.Error()}
+		s.versionDue = now.Add(versionRetry)
+	default:
 		s.kubernetes = helm.ParseMinor(info.GitVersion)
-	} else if !errors.Is(err, kube.ErrAbsent) {
-		s.versionNotes, s.versionDue = []string{"the version of Kubernetes is not read: " + err.Error()}, now.Add(versionRetry)
+		s.versionNotes = nil
+		s.versionDue = now.Add(versionInterval)
 	}
-	return true
+	return true, nil
 }

@@ -34,7 +34,7 @@ func NewSource(hub *kube.Hub, adoptedAt int) *Source {
 		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"}, trimControlPlane),
 		monitors:      kube.Watch(hub, helm.WorkloadMonitors(), trimOwnership),
 		databases:     kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName}, trimOwnership),
-		skips:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, fmt.Sprintf("cozystack-migration-%d-unadopted", adoptedAt-1)), trimOwnership).Optional(),
+		skips:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, fmt.Sprintf("cozystack-migration-%d-unadopted", adoptedAt-1)), trimOwnership),
 		stamp:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), trimStamp),
 		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: helm.SystemNamespace, Name: hookJob}, trimHook),
 	}
@@ -54,11 +54,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if poolsErr != nil && len(s.stamp.Items())+len(s.databases.Items()) == 0 {
 		return nil, fmt.Errorf("there is no migration stamp, and %w", poolsErr)
 	}
-	return s.verdict.Get(revision, func() Verdict {
-		v := judge(s.snapshot(poolsErr == nil), s.adoptedAt)
-		v.Notes = append(v.Notes, kube.Unread(s.skips)...)
-		return v
-	}), nil
+	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot(poolsErr == nil), s.adoptedAt) }), nil
 }
 
 func (s *Source) snapshot(poolsServed bool) *snapshot {

@@ -91,7 +91,7 @@ func (s *Source) look(ctx context.Context) (*Verdict, error) {
 	taken, containers := s.snapshot()
 	if s.prober.Hold(containers); len(taken.workloads)+len(taken.subnets)+len(containers) == 0 {
 		if s.cluster.Partial() {
-			return nil, kube.Unchecked("the files hold no Subnets, and none of Kube-OVN's workloads")
+			return nil, kube.Absent("the files hold no Subnets, and none of Kube-OVN's workloads")
 		}
 		return nil, fmt.Errorf("the network of Kube-OVN is %w in namespace %s", kube.ErrAbsent, s.namespace)
 	}

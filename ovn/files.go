@@ -26,7 +26,7 @@ func JudgeFiles(paths []string, stdin io.Reader) (*Verdict, error) {
 // JudgeTexts is JudgeFiles for text that has been read. With none, the error is kube.ErrAbsent.
 func JudgeTexts(texts []files.StatusText) (*Verdict, error) {
 	if len(texts) == 0 {
-		return nil, kube.Unchecked("the files hold no output of cluster/status")
+		return nil, kube.Absent("the files hold no output of cluster/status")
 	}
 	var all saved
 	for _, t := range texts {

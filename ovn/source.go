@@ -58,7 +58,7 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 		pods:         kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace, Labels: options.Selector.String()}, raft.TrimPod),
 		deployments:  workloads("deployments"),
 		statefulSets: workloads("statefulsets"),
-		nodes:        kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) { return kube.Readiness(o), true }).Optional(),
+		nodes:        kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) { return kube.Readiness(o), true }),
 		elsewhere:    finderOf(hub, options),
 		names:        map[string]map[string]raft.Name{},
 		prober:       probe.New(ctx, hub.Exec, script, options.Timeout),
@@ -104,7 +104,7 @@ func (s *Source) judgeNodes(verdict *raft.Verdict) error {
 			known = known || p.Node == node
 		}
 		if !known || node == "" {
-			return errors.Join(fmt.Errorf("--ovn.without-node: no node named %q is known", node), s.nodes.Err())
+			return fmt.Errorf("--ovn.without-node: no node named %q is known", node)
 		}
 	}
 	verdict.Notes = append(verdict.Notes, "the answer about "+check.List(s.withoutNodes)+" covers OVN only, not etcd, storage or workloads")
@@ -134,8 +134,6 @@ func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
 	verdict := raft.Judge(snapshots)
 	if inv.Outdated != nil {
 		verdict.Notes = append(verdict.Notes, "the list of pods is outdated, so leader labels are not judged: "+inv.Outdated.Error())
-	} else {
-		verdict.Notes = append(verdict.Notes, kube.Unread(s.nodes)...)
 	}
 	return verdict, nil
 }

@@ -54,7 +54,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 		return nil, err
 	}
 	if apisAbsent && len(s.deployments.Items()) == 0 {
-		return nil, kube.Unchecked("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
+		return nil, kube.Absent("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
 	}
 	if probed != s.probed {
 		s.probed, s.verdict = probed, kube.Memo[Verdict]{}

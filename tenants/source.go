@@ -48,7 +48,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	}
 	v := s.verdict.Get(revision, func() Verdict { return s.ledger.judge(s.snapshot()) })
 	if s.partial && v.lacksFiles() {
-		return nil, kube.Unchecked("the files hold no tenant together with the Secrets named %s", valuesSecret)
+		return nil, kube.Absent("the files hold no tenant together with the Secrets named %s", valuesSecret)
 	}
 	return v, nil
 }

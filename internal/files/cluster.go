@@ -91,7 +91,7 @@ func (c *Cluster) Follow(ctx context.Context, r kube.Resource, sink kube.Sink) {
 func (c *Cluster) Visit(_ context.Context, r kube.Resource, visit func(*kube.Object)) error {
 	all := c.objects[kind{r.Group, r.Plural}]
 	if len(all) == 0 {
-		return kube.Unchecked("the files hold no %s", r.Plural)
+		return kube.Absent("the files hold no %s", r.Plural)
 	}
 	selector, err := labels.Parse(r.Labels)
 	if err != nil {
@@ -109,7 +109,7 @@ func (c *Cluster) Visit(_ context.Context, r kube.Resource, visit func(*kube.Obj
 	return nil
 }
 
-var errNoServer = kube.Unchecked("files have no server to ask")
+var errNoServer = kube.Absent("files have no server to ask")
 
 // Get has no server to ask.
 func (*Cluster) Get(context.Context, string, any) error { return errNoServer }

@@ -108,17 +108,10 @@ func Recovering(work func() error) (err error) {
 	return work()
 }
 
-// Unchecked returns an ErrAbsent for what may well be installed, but is out of
-// sight. A report says that its OK leaves that out.
-func Unchecked(format string, args ...any) error { return uncheckedError(fmt.Sprintf(format, args...)) }
+// Absent returns an ErrAbsent with words of its own.
+func Absent(format string, args ...any) error { return absentError(fmt.Sprintf(format, args...)) }
 
-// IsUnchecked reports whether an error comes from Unchecked.
-func IsUnchecked(err error) bool {
-	_, is := errors.AsType[uncheckedError](err)
-	return is
-}
+type absentError string
 
-type uncheckedError string
-
-func (e uncheckedError) Error() string      { return string(e) }
-func (uncheckedError) Is(target error) bool { return target == ErrAbsent }
+func (e absentError) Error() string      { return string(e) }
+func (absentError) Is(target error) bool { return target == ErrAbsent }

@@ -7,15 +7,13 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 // View is one reader's copy of a resource: only what its trim function keeps.
 // It moves only in Sync, so its one reader needs no lock and no copy.
 type View[T any] struct {
-	feed     *feed
-	trim     func(*Object) (T, bool)
-	optional bool
+	feed *feed
+	trim func(*Object) (T, bool)
 
 	items    map[Key]T
 	revision uint64
@@ -47,19 +45,8 @@ func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
 	return view
 }
 
-// Optional lets Sync succeed while RBAC forbids the view, which is then empty and has an Err.
-func (v *View[T]) Optional() *View[T] {
-	v.optional = true
-	return v
-}
-
 // Items returns the objects as of the last Sync. The map is valid until the next.
-func (v *View[T]) Items() map[Key]T {
-	if v.optional && IsForbidden(v.err) {
-		return nil
-	}
-	return v.items
-}
+func (v *View[T]) Items() map[Key]T { return v.items }
 
 // Err says why the view was not current at the last Sync, which may be ErrAbsent.
 func (v *View[T]) Err() error { return v.err }
@@ -125,7 +112,7 @@ type Watched interface {
 func (v *View[T]) source() *feed { return v.feed }
 
 func (v *View[T]) blocks() bool {
-	return v.err != nil && !errors.Is(v.err, ErrAbsent) && (!v.optional || !IsForbidden(v.err))
+	return v.err != nil && !errors.Is(v.err, ErrAbsent)
 }
 
 func (v *View[T]) take() (apply func()) {
@@ -202,20 +189,6 @@ func Require(ctx context.Context, view Watched) error {
 		return err
 	}
 	return view.Err()
-}
-
-// Unread returns a note that names the optional views which RBAC forbids, if there are any.
-func Unread(views ...Watched) (notes []string) {
-	var forbidden []string
-	for _, view := range views {
-		if IsForbidden(view.Err()) {
-			forbidden = append(forbidden, view.source().resource.Plural)
-		}
-	}
-	if len(forbidden) > 0 {
-		notes = append(notes, "not read, for missing RBAC permission to list and watch "+strings.Join(forbidden, ", "))
-	}
-	return notes
 }
 
 // Memo remembers a result for as long as the views behind it do not change.

@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -52,9 +51,8 @@ func BenchmarkScale(b *testing.B) {
 
 // listsOf returns the first page of each list that the exporter has fetched.
 func listsOf(b *testing.B, cluster *lab.Cluster) (lists []string) {
-	for _, line := range cluster.ExporterRequests(b) {
-		var request struct{ Verb, RequestURI string }
-		if lab.Check(b, json.Unmarshal([]byte(line), &request)); request.Verb == "list" && !strings.Contains(request.RequestURI, "continue=") {
+	for _, request := range cluster.ExporterRequests(b) {
+		if request.Verb == "list" && !strings.Contains(request.RequestURI, "continue=") {
 			lists = append(lists, request.RequestURI)
 		}
 	}

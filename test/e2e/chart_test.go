@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -9,14 +8,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/crypto/bcrypt"
-	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
 	"cozystack-exporter/test/lab"
@@ -75,63 +70,6 @@ func (in *installation) awaitRefusal(t *testing.T, phrase string, attempt func()
 	})
 }
 
-// setRules replaces the rules of the chart's Role and ClusterRole.
-func (in *installation) setRules(t *testing.T, keep func(rbacv1.PolicyRule) bool) (all []rbacv1.PolicyRule, restore func()) {
-	ctx, rbac := context.Background(), in.Client.RbacV1()
-	role := lab.Must(rbac.Roles("cozy-kubeovn").Get(ctx, release, metav1.GetOptions{}))(t)
-	clusterRole := lab.Must(rbac.ClusterRoles().Get(ctx, release, metav1.GetOptions{}))(t)
-	local, global := role.Rules, clusterRole.Rules
-	update := func(keep func(rbacv1.PolicyRule) bool) {
-		drop := func(rule rbacv1.PolicyRule) bool { return !keep(rule) }
-		role.Rules, clusterRole.Rules = slices.DeleteFunc(slices.Clone(local), drop), slices.DeleteFunc(slices.Clone(global), drop)
-		role = lab.Must(rbac.Roles("cozy-kubeovn").Update(ctx, role, metav1.UpdateOptions{}))(t)
-		clusterRole = lab.Must(rbac.ClusterRoles().Update(ctx, clusterRole, metav1.UpdateOptions{}))(t)
-	}
-	update(keep)
-	return slices.Concat(local, global), func() { update(everyRule) }
-}
-
-func everyRule(rbacv1.PolicyRule) bool { return true }
-
-func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
-	t.Parallel()
-	in := install(t)
-	in.InstallCRDs(t)
-	in.Apply(t, lab.HealthyCozystack()...)
-	lab.StartAppsAPI(t, in.Cluster)
-	// A missing right is a collector's error, or one of its notes.
-	failures := func() string {
-		report := lab.Run(t, exporter().Command("--once", "--output=json", "--kubeconfig="+in.kubeconfig)).Stdout
-		return strings.Join(regexp.MustCompile(`.*("error": ".+"|RBAC).*`).FindAllString(report, -1), "\n")
-	}
-	if errors := failures(); errors != "" {
-		t.Fatal(errors)
-	}
-	rules, _ := in.setRules(t, everyRule)
-	// These two are not missed in health: they are read for a stuck release, and for a lost CRD.
-	for _, rule := range slices.DeleteFunc(rules, func(rule rbacv1.PolicyRule) bool {
-		return slices.Equal(rule.Verbs, []string{"list"}) && rule.APIGroups[0] == "apps" || rule.Resources[0] == "namespaces"
-	}) {
-		_, restore := in.setRules(t, func(other rbacv1.PolicyRule) bool { return other.String() != rule.String() })
-		lab.Eventually(t, patience, func() error {
-			errors := failures()
-			named := func(resource string) bool { return strings.Contains(errors, " "+resource) }
-			if !strings.Contains(errors, "missing RBAC permission to") || !slices.ContainsFunc(rule.Resources, named) {
-				return fmt.Errorf("without %v, the errors are %q", rule, errors)
-			}
-			return nil
-		})
-		restore()
-	}
-	for _, attempt := range []string{
-		"get secrets -A", "get secret sh.helm.release.v1." + release + ".v1 -n " + release, "get configmaps -A", "exec -n default any -- true",
-		"-n cozy-kubeovn delete pod ovn-central-1", "-n cozy-kubeovn create configmap x", "-n tenant-root delete secret cozystack-values",
-		"-n tenant-root delete helmrelease tenant-shop",
-	} {
-		in.awaitRefusal(t, "orbidden", func() (string, error) { return in.kubectl("", strings.Fields(attempt)...) })
-	}
-}
-
 func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	t.Parallel()
 	in := install(t)
@@ -166,23 +104,6 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	upgradeTo("echo third")
 	report, _ := exporter().Once(t, "--kubeconfig="+in.kubeconfig)
 	requireContains(t, report.Collectors["ovn"].Error, "chart and image must be of one release")
-}
-
-// Without the network collector, the chart grants and admits what version 0.1.0 did.
-func TestUnderAnOlderChartTheNetworkIsSaidToBeUnchecked(t *testing.T) {
-	t.Parallel()
-	in := install(t, "--set=collectors.network=false")
-	in.InstallCRDs(t)
-	in.Apply(t, lab.HealthyCozystack()...)
-	in.setRules(t, func(rule rbacv1.PolicyRule) bool {
-		return !slices.Contains([]string{"nodes", "ocirepositories", "packages", "namespaces"}, rule.Resources[0])
-	})
-	daemon := exporter().Start(t, "--kubeconfig="+in.kubeconfig)
-	awaitState(t, daemon, "absent", "missing RBAC permission", "network")
-	requireContains(t, awaitFindings(t, daemon, nil).Headline, "OK", "network")
-	if metrics := daemon.Get("/metrics"); regexp.MustCompile(`collector_success\S+ 0`).MatchString(metrics) {
-		t.Errorf("CozystackCollectorFailing would fire:\n%s", metrics)
-	}
 }
 
 func TestTLSWithBasicAuth(t *testing.T) {

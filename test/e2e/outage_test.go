@@ -3,13 +3,10 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
-
-	rbacv1 "k8s.io/api/rbac/v1"
 
 	"cozystack-exporter/test/lab"
 )
@@ -157,9 +154,7 @@ func TestRevokedAccessTakesEffectAndIsOutlived(t *testing.T) {
 	in := install(t)
 	in.InstallCRDs(t)
 	daemon, other := startPair(t, "--kubeconfig="+in.kubeconfig)
-	_, restore := in.setRules(t, func(rule rbacv1.PolicyRule) bool {
-		return !slices.Contains(rule.Resources, "pods/exec") && !slices.Contains(rule.Resources, "secrets")
-	})
+	_, restore := in.revoke(t, func(r right) bool { return r.resource == "pods/exec" || r.resource == "secrets" })
 	began := time.Now()
 	awaitState(t, daemon, "failed", "secrets named cozystack-values", "tenants")
 	t.Logf("the watch had failed after %s", time.Since(began).Round(time.Second))

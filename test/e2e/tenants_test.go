@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -149,12 +150,22 @@ func TestNoValueIsEverShown(t *testing.T) {
 		t.Fatalf("a value was shown:\n%s", everything)
 	}
 	requireContains(t, lab.Run(t, exporter().Command("--once", "--messages", "--kubeconfig="+cluster.ExporterKubeconfig)).Stdout, password)
-	for _, request := range cluster.ExporterRequests(t) {
-		reads := strings.Contains(request, `"verb":"get"`) || strings.Contains(request, `"verb":"list"`) || strings.Contains(request, `"verb":"watch"`)
-		if !reads || (strings.Contains(request, `"resource":"secrets"`) && !strings.Contains(request, `"name":"cozystack-values"`)) {
-			t.Errorf("the exporter asked for too much: %s", request)
+	requireOnlyReads(t, cluster.ExporterRequests(t))
+}
+
+// requireOnlyReads also requires that the one Secret that is needed is read, and no other.
+func requireOnlyReads(t *testing.T, requests []lab.Request) {
+	t.Helper()
+	var secrets []string
+	for _, request := range requests {
+		if !slices.Contains([]string{"get", "list", "watch"}, request.Verb) {
+			t.Errorf("the exporter asked for too much: %+v", request)
+		}
+		if request.ObjectRef.Resource == "secrets" {
+			secrets = append(secrets, request.ObjectRef.Name)
 		}
 	}
+	lab.Check(t, sameSet(secrets, []string{"cozystack-values"}))
 }
 
 func TestACRDIsNoticedWhenItComesAndGoes(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,6 +18,15 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 )
+
+// auditPolicy records what the exporter asks for, as the lab's own user or as a service account.
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [ResponseStarted, ResponseComplete]
+rules:
+  - {level: Metadata, users: [exporter]}
+  - {level: Metadata, userGroups: [system:serviceaccounts]}
+`
 
 // Cluster is a real kube-apiserver on a real etcd.
 type Cluster struct {
@@ -42,7 +51,7 @@ func StartCluster(t T) *Cluster {
 	WriteFile(t, c.dir, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: Must(x509.MarshalECPrivateKey(key))(t)})))
 	adminToken, exporterToken := rand.Text(), rand.Text()
 	WriteFile(t, c.dir, "tokens.csv", adminToken+",admin,1,system:masters\n"+exporterToken+",exporter,2,system:masters\n")
-	WriteFile(t, c.dir, "audit.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [ResponseStarted, ResponseComplete]\nrules: [{level: Metadata, users: [exporter]}]\n")
+	WriteFile(t, c.dir, "audit.yaml", auditPolicy)
 	c.Kubeconfig, _ = c.KubeconfigFor(t, adminToken)
 	c.ExporterKubeconfig, _ = c.KubeconfigFor(t, exporterToken)
 
@@ -114,8 +123,20 @@ func (c *Cluster) Shell(t T, script string) string {
 	return Output(t, c.Command("bash", "-ec", script))
 }
 
-// ExporterRequests returns the audit record of each request made with ExporterKubeconfig.
-func (c *Cluster) ExporterRequests(t T) []string {
-	log := Must(os.ReadFile(filepath.Join(c.dir, "audit.log")))(t)
-	return strings.FieldsFunc(string(log), func(r rune) bool { return r == '\n' })
+// Request is an entry of the audit log.
+type Request struct {
+	Verb, RequestURI string
+	ObjectRef        struct{ APIGroup, Resource, Subresource, Namespace, Name string }
+}
+
+// ExporterRequests returns each request made with ExporterKubeconfig or by a service account.
+func (c *Cluster) ExporterRequests(t T) (requests []Request) {
+	for line := range strings.Lines(ReadFile(t, filepath.Join(c.dir, "audit.log"))) {
+		var request Request
+		if strings.HasSuffix(line, "\n") { // else it is being written
+			Check(t, json.Unmarshal([]byte(line), &request))
+			requests = append(requests, request)
+		}
+	}
+	return requests
 }
