@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -13,9 +12,6 @@ import (
 
 	"cozystack-exporter/internal/central"
 )
-
-//go:embed probe.sh
-var script string
 
 const (
 	// maxAnswerMiB holds the names of some 400,000 ports.
@@ -164,7 +160,7 @@ var (
 // readRaft adds how many servers each database lists. Stale ones count, and show nowhere else.
 func (p prober) readRaft(ctx context.Context, m *member) {
 	for db, s := range m.servers {
-		if replies, err := p.Keeper(m.Container).Ask(ctx, p.timeout, []string{string(db) + " raft"}); err == nil && replies[0].Exit == 0 {
+		if replies, err := p.Keeper(m.Container).Ask(ctx, p.timeout, []string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
 			text := strings.ReplaceAll(replies[0].Text, "<-0000", "") // which has not said who it is
 			s.listed, s.dialledIn = len(listedPattern.FindAllString(text, -1)), len(dialledInPattern.FindAllString(text, -1))
 			m.servers[db] = s

@@ -58,7 +58,7 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 		pods:    kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace}, trimPod(options.Selector)),
 		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
 		subnets: kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
-		prober:  prober{central.NewPool(ctx, hub.Exec, central.Script{Text: script, AnswerMiB: maxAnswerMiB}), options.Timeout},
+		prober:  prober{central.NewPool(ctx, hub.Exec, maxAnswerMiB), options.Timeout},
 	}
 }
 

@@ -2,7 +2,6 @@ package ovn
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,9 +27,6 @@ type Options struct {
 	// way, for callers that get no later round to correct this one.
 	Patient bool
 }
-
-//go:embed probe.sh
-var script string
 
 // Source reads and judges a live cluster. One goroutine at a time may use it.
 type Source struct {
@@ -61,7 +57,7 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 		nodes:        kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) { return kube.Readiness(o), true }),
 		elsewhere:    finderOf(hub, options),
 		names:        map[string]map[string]raft.Name{},
-		prober:       probe.New(ctx, hub.Exec, script, options.Timeout),
+		prober:       probe.New(ctx, hub.Exec, options.Timeout),
 		elections:    map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
 	}
 }

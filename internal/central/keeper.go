@@ -34,11 +34,11 @@ type Keeper struct {
 	changed chan struct{} // closed and replaced at each change
 }
 
-func startKeeper(ctx context.Context, exec Exec, script Script, c Container) *Keeper {
+func startKeeper(ctx context.Context, exec Exec, answerMiB int, c Container) *Keeper {
 	ctx, stop := context.WithCancel(ctx)
 	k := &Keeper{
 		Container: c, stop: stop, changed: make(chan struct{}),
-		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, script, c) },
+		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, answerMiB, c) },
 	}
 	go k.run(ctx)
 	return k

@@ -9,15 +9,15 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// Pool keeps a script running in each container that it is told of.
+// Pool keeps the script running in each container that it is told of.
 type Pool struct {
 	start   func(Container) *Keeper
 	keepers map[string]*Keeper // by the container's instance
 }
 
-// NewPool returns a pool whose streams end with ctx.
-func NewPool(ctx context.Context, exec Exec, script Script) *Pool {
-	return &Pool{keepers: map[string]*Keeper{}, start: func(c Container) *Keeper { return startKeeper(ctx, exec, script, c) }}
+// NewPool returns a pool whose streams end with ctx. answerMiB bounds one answer.
+func NewPool(ctx context.Context, exec Exec, answerMiB int) *Pool {
+	return &Pool{keepers: map[string]*Keeper{}, start: func(c Container) *Keeper { return startKeeper(ctx, exec, answerMiB, c) }}
 }
 
 // Empty reports whether no stream is held or sought.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -17,15 +18,13 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// Script is all that a collector ever runs in a pod. It reads requests from
-// stdin, checks each word against a fixed list, and ends every answer with
+// script is all that is ever run in ovn-central. It reads requests from stdin,
+// checks each word against a fixed list, and ends every answer with
 // "@@ <serial> <exit status>". It exits after 60 s without a request, as a lost
 // connection need not end it. The chart's admission policy pins its exact text.
-type Script struct {
-	Text string
-	// AnswerMiB bounds one answer.
-	AnswerMiB int
-}
+//
+//go:embed probe.sh
+var script string
 
 const (
 	// openTimeout bounds the exec handshake and the script's greeting.
@@ -67,7 +66,7 @@ type stream struct {
 }
 
 // openStream starts the script and waits for its greeting.
-func openStream(ctx context.Context, exec Exec, script Script, c Container) (*stream, error) {
+func openStream(ctx context.Context, exec Exec, answerMiB int, c Container) (*stream, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	s := &stream{
 		requests: make(chan string, 1), replies: make(chan Reply),
@@ -77,10 +76,10 @@ func openStream(ctx context.Context, exec Exec, script Script, c Container) (*st
 	fromScript, stdout := io.Pipe()
 	context.AfterFunc(ctx, func() { _, _ = toScript.Close(), fromScript.Close() })
 	go s.send(toScript)
-	go func() { s.close(kube.Recovering(func() error { return s.receive(fromScript, script.AnswerMiB) })) }()
+	go func() { s.close(kube.Recovering(func() error { return s.receive(fromScript, answerMiB) })) }()
 	go func() {
 		err := exec(ctx, kube.Command{
-			Pod: c.Pod, Container: c.Name, Args: []string{"bash", "-c", script.Text},
+			Pod: c.Pod, Container: c.Name, Args: []string{"bash", "-c", script},
 			Stdin: stdin, Stdout: stdout, Stderr: io.Discard,
 		})
 		_ = stdout.CloseWithError(err) // after what was written, so that no answer is lost

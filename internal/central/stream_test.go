@@ -17,8 +17,6 @@ import (
 
 func oneRequest() []string { return []string{"nb status"} }
 
-func someScript() Script { return Script{AnswerMiB: 1} }
-
 // scripted greets, and then lets respond answer each request until it returns false.
 func scripted(respond func(out io.Writer, serial string) bool) Exec {
 	return func(_ context.Context, command kube.Command) error {
@@ -50,7 +48,7 @@ func TestOnlyWholeAnswersCount(t *testing.T) {
 		"no answer within 5s":   writes("half", true),
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s, err := openStream(t.Context(), scripted(respond), someScript(), Container{})
+			s, err := openStream(t.Context(), scripted(respond), 1, Container{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -74,7 +72,7 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 			defer open.Add(-1)
 			return scripted(writes("@@ SERIAL 0\n", true))(ctx, command)
 		}
-		h := startKeeper(t.Context(), exec, someScript(), Container{})
+		h := startKeeper(t.Context(), exec, 1, Container{})
 		askFor := func(length time.Duration) {
 			for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Second) {
 				if _, err := h.Ask(t.Context(), time.Second, oneRequest()); err != nil {
@@ -99,7 +97,7 @@ func TestAFailingPodIsRetriedWithBackoffAndDelaysNoRound(t *testing.T) {
 		p := startKeeper(t.Context(), func(context.Context, kube.Command) error {
 			attempts.Add(1)
 			return errors.New("no route")
-		}, someScript(), Container{})
+		}, 1, Container{})
 		time.Sleep(time.Minute)
 		asked := time.Now()
 		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" || time.Since(asked) > 0 || attempts.Load() > 25 {

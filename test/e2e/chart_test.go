@@ -76,8 +76,8 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	// Unlike the exporter, kubectl reads the pod before it execs.
 	in.Shell(t, "kubectl -n cozy-kubeovn create role peek --verb=get --resource=pods; "+
 		"kubectl -n cozy-kubeovn create rolebinding peek --role=peek --serviceaccount="+release+":"+release)
-	script, second := lab.ReadFile(t, lab.Path("ovn", "probe.sh")), lab.ReadFile(t, lab.Path("network", "probe.sh"))
-	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}, {"bash", "-c", script + second}, {"bash", "-c", second + "true"}} {
+	script := lab.ReadFile(t, lab.Path("internal", "central", "probe.sh"))
+	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}} {
 		in.awaitRefusal(t, "only its probe script", func() (string, error) { return in.exec("", command...) })
 	}
 	in.Shell(t, "kubectl -n cozy-kubeovn exec ovn-central-1 -- true") // others are not confined
@@ -133,5 +133,18 @@ func TestTLSWithBasicAuth(t *testing.T) {
 				return nil
 			})
 		}
+	}
+}
+
+func TestAnUpgradeKeepsEachScriptOfTheInstalledRelease(t *testing.T) {
+	t.Parallel()
+	in := install(t)
+	in.Shell(t, `kubectl annotate --overwrite --field-manager=helm validatingadmissionpolicy `+release+
+		` 'cozystack-exporter/scripts=["one","older"]' 'cozystack-exporter/network-scripts=["two"]'`)
+	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"))
+	rules := in.Shell(t, "kubectl get validatingadmissionpolicy "+release+" -o jsonpath='{.spec.validations[*].expression}'")
+	requireContains(t, rules, `"one"`, `"two"`, "@@ ready")
+	if strings.Contains(rules, `"older"`) {
+		t.Errorf("a script of the release before the installed one is still admitted:\n%s", rules)
 	}
 }

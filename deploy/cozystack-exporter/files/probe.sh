@@ -1,1 +1,1 @@
-../../../ovn/probe.sh
+../../../internal/central/probe.sh

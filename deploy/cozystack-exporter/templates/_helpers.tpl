@@ -47,10 +47,6 @@ metadata:
 {{- required "files/probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/probe.sh") -}}
 {{- end -}}
 
-{{- define "exporter.networkScript" -}}
-{{- required "files/network-probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/network-probe.sh") -}}
-{{- end -}}
-
 {{/* "helm upgrade --reuse-values" brings no default for a key that is new. */}}
 {{- define "exporter.hasNetwork" -}}
 {{- if and .Values.collectors.ovn (dig "network" true .Values.collectors) }}true{{ end -}}
@@ -60,4 +56,22 @@ metadata:
 {{- define "exporter.hasPolicy" -}}
 {{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
 {{- if and .Values.collectors.ovn .Values.admissionPolicy.enabled $served }}true{{ end -}}
+{{- end -}}
+
+{{/*
+This chart's script, followed by those that the installed release runs: an upgrade
+replaces the policy first, and the old pods only later. A release lists its own
+script first in each of the policy's annotations that end in "scripts".
+*/}}
+{{- define "exporter.admittedScripts" -}}
+{{- $own := include "exporter.script" . -}}
+{{- $installed := lookup "admissionregistration.k8s.io/v1" "ValidatingAdmissionPolicy" "" (include "exporter.globalName" .) -}}
+{{- $scripts := list $own -}}
+{{- range $key, $value := dig "metadata" "annotations" (dict) $installed -}}
+{{- if regexMatch "^cozystack-exporter/.*scripts$" $key -}}
+{{- $listed := fromJsonArray $value -}}
+{{- $scripts = ternary (concat $scripts $listed) (append $scripts (first $listed)) (eq (toString (first $listed)) $own) -}}
+{{- end -}}
+{{- end -}}
+{{- $scripts | compact | uniq | toJson -}}
 {{- end -}}

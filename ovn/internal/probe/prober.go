@@ -16,6 +16,9 @@ import (
 // every round would double the cost of one.
 const storageInterval = 20 * time.Second
 
+// maxAnswerMiB is far past the status of any real cluster.
+const maxAnswerMiB = 1
+
 // Answers are what the databases of one pod said.
 type Answers = map[central.Database]status.Answer
 
@@ -36,8 +39,8 @@ type server struct {
 }
 
 // New returns a prober whose streams end with ctx. timeout bounds one database's answer.
-func New(ctx context.Context, exec central.Exec, script string, timeout time.Duration) *Prober {
-	return &Prober{Pool: central.NewPool(ctx, exec, central.Script{Text: script, AnswerMiB: 1}), timeout: timeout, goodStorage: map[server]time.Time{}}
+func New(ctx context.Context, exec central.Exec, timeout time.Duration) *Prober {
+	return &Prober{Pool: central.NewPool(ctx, exec, maxAnswerMiB), timeout: timeout, goodStorage: map[server]time.Time{}}
 }
 
 // Probe returns the answers of all held containers, by pod name.

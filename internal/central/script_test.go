@@ -1,4 +1,4 @@
-package network
+package central
 
 import (
 	"os"
@@ -11,7 +11,8 @@ import (
 )
 
 // readOnly matches every command that the script may run, as the stand-ins for its tools print it.
-var readOnly = regexp.MustCompile(`^(-T 3 -t (ovn-northd (status|[ns]b-connection-status)|/run/ovn[ns]b_db\.ctl cluster/status OVN_\w+)` +
+var readOnly = regexp.MustCompile(`^(-T 3 -t (ovn-northd (status|[ns]b-connection-status)` +
+	`|/run/ovn[ns]b_db\.ctl (cluster/status|ovsdb-server/get-db-storage-status) OVN_\w+)` +
 	`|--timeout=3 query unix:/run/ovn[ns]b_db\.sock \["\w+",\{"op":"select",[^{}]*\}\])\n@@ 7 0\n$`)
 
 func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
@@ -28,7 +29,7 @@ func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
 		out, _ := cmd.CombinedOutput()
 		return strings.TrimPrefix(string(out), "@@ ready 0\n")
 	}
-	attacks := []string{"$(>ran)", "`>ran`", "1;>ran", "a[$(>ran)]", "*", "../x", "-h", "pause", "exit", "transact", `"},{"op":"delete`, "ports extra", ""}
+	attacks := []string{"$(>ran)", "`>ran`", "1;>ran", "a[$(>ran)]", "*", "../x", "-h", "pause", "exit", "cluster/kick", "transact", `"},{"op":"delete`, "ports extra", ""}
 	// Every word of the script is tried, so that a query that is added is tried too.
 	words := slices.Concat(attacks, slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[a-z]+`).FindAllString(script, -1)))))
 	answered := 0
@@ -46,7 +47,7 @@ func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
 			t.Errorf("%q ran %q", attack, got)
 		}
 	}
-	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil || answered != 11 {
+	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil || answered != 13 {
 		t.Errorf("%d queries were answered, and the mark of an attack gave %v", answered, err)
 	}
 }
