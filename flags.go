@@ -79,7 +79,6 @@ func (o *options) declareGate(app *kingpin.Application) {
 		Action(func(*kingpin.ParseContext) error { o.waits = true; return nil }).DurationVar(&o.gate.Wait)
 	app.Flag("expect-version", "With --wait: Cozystack must also run this version.").PlaceHolder("VERSION").StringVar(&o.gate.Version)
 	app.Flag("fail-on", "The least severity that changes the exit status: critical, warning or informational.").Default("warning").EnumVar(&o.failOn, "critical", "warning", "informational")
-	// The chart uses the environment for what is new, as an older image ignores that, and would refuse a flag.
 	app.Flag("accept", "A YAML file of findings that you know about.").Envar("COZYSTACK_EXPORTER_ACCEPT").PlaceHolder("FILE").StringVar(&o.acceptFile)
 	app.Flag("ovn.without-node", "Would both OVN databases keep quorum without this node? Repeatable. Implies --once.").PlaceHolder("NODE").StringsVar(&o.collectors.WithoutNodes)
 }

@@ -51,7 +51,7 @@ func TestValueSets(t *testing.T) {
 	}{
 		"defaults": {
 			kinds: "ClusterRole ClusterRoleBinding Deployment Role RoleBinding Service ServiceAccount" + policy,
-			has:   []string{"httpGet", "readOnlyRootFilesystem: true"}, lacks: []string{"hostNetwork", `"*"`, "[*"},
+			has:   []string{"httpGet", "readOnlyRootFilesystem: true", "--collector.network"}, lacks: []string{"COZYSTACK_EXPORTER", "hostNetwork", `"*"`, "[*"},
 		},
 		"Cozystack": {
 			args:  []string{"--values=" + chart + "/values-cozystack.yaml"},
@@ -72,7 +72,7 @@ func TestValueSets(t *testing.T) {
 				"--set=tolerations[0].operator=Exists,nodeSelector.a=b,priorityClassName=high,extraEnv[0].name=A,extraArgs[0]=--log.level=warn,podLabels.c=d",
 				"--set=accept[0].check=TenantHashDrift,accept[0].reason=retired"},
 			kinds: "AlertmanagerConfig ClusterRole ClusterRoleBinding ConfigMap Deployment NetworkPolicy Service ServiceAccount",
-			has:   []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00", `grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired", "/etc/accept"},
+			has:   []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00", `grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired", "--accept=/etc/accept/accept.yaml", "--no-collector.network"},
 			lacks: []string{"pods/exec", "httpGet", "subnets"},
 		},
 	} {
@@ -92,7 +92,7 @@ func TestValueSets(t *testing.T) {
 }
 
 func TestTheSchemaRefusesMistakes(t *testing.T) {
-	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "accept[0].check=TenantHashDrift", "platform.appResources[0]=*"} {
+	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "collectors.flux=null", "accept[0].check=TenantHashDrift", "platform.appResources[0]=*"} {
 		if out, err := lab.Command("helm", "template", "./"+chart, "--set="+mistake).CombinedOutput(); err == nil || !strings.Contains(string(out), "schema") {
 			t.Errorf("%s was let through", mistake)
 		}

@@ -14,7 +14,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 ---
 # Source: cozystack-exporter/templates/rbac-cluster.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -24,7 +24,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
@@ -60,7 +60,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cozystack-exporter}
 subjects:
   - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
@@ -73,7 +73,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   namespace: cozy-kubeovn
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
@@ -89,7 +89,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   namespace: cozy-kubeovn
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: cozystack-exporter}
 subjects:
@@ -104,7 +104,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: cozystack-exporter
     app.kubernetes.io/name: cozystack-exporter
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   type: ClusterIP
   selector:
@@ -122,7 +122,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: cozystack-exporter
     app.kubernetes.io/name: cozystack-exporter
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   replicas: 1
   selector:
@@ -134,7 +134,7 @@ spec:
       labels:
         app.kubernetes.io/instance: cozystack-exporter
         app.kubernetes.io/name: cozystack-exporter
-        app.kubernetes.io/version: 0.2.0
+        app.kubernetes.io/version: 0.3.0
       annotations:
         checksum/accept: 4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945
         checksum/probe-script: 36019b9215746578faa91ad49de629f928959f04a645c1c3dd432a77ea8d2550
@@ -148,11 +148,12 @@ spec:
           type: RuntimeDefault
       containers:
         - name: exporter
-          image: "cozystack-exporter:0.2.0"
+          image: "cozystack-exporter:0.3.0"
           imagePullPolicy: IfNotPresent
           args:
             - --collector.flux
             - --collector.migration
+            - --collector.network
             - --collector.ovn
             - --collector.platform
             - --collector.tenants
@@ -164,9 +165,6 @@ spec:
             - --log.level=info
             - --log.format=logfmt
             - --web.listen-address=:19642
-          # What an older image does not know goes by the environment, which it ignores. It would refuse a flag.
-          env:
-            - {name: COZYSTACK_EXPORTER_COLLECTOR_NETWORK, value: "true"}
           ports:
             - {name: http, containerPort: 19642}
           livenessProbe:
@@ -200,7 +198,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
   annotations:
     cozystack-exporter/scripts: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nserver() { ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" \\\"$1\\\" \\\"$schema\\\"; }\\nselect_rows() {\\n  ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\\\\n    \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    [ns]b/status) server cluster/status ;;\\n    [ns]b/storage) server ovsdb-server/get-db-storage-status ;;\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
 spec:
@@ -231,7 +229,7 @@ metadata:
   labels:
     app.kubernetes.io/name: cozystack-exporter
     app.kubernetes.io/instance: "cozystack-exporter"
-    app.kubernetes.io/version: "0.2.0"
+    app.kubernetes.io/version: "0.3.0"
 spec:
   policyName: cozystack-exporter
   validationActions: [Deny]

@@ -47,9 +47,9 @@ metadata:
 {{- required "files/probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/probe.sh") -}}
 {{- end -}}
 
-{{/* "helm upgrade --reuse-values" brings no default for a key that is new. */}}
+{{/* It uses the right to exec that ovn brings. */}}
 {{- define "exporter.hasNetwork" -}}
-{{- if and .Values.collectors.ovn (dig "network" true .Values.collectors) }}true{{ end -}}
+{{- if and .Values.collectors.ovn .Values.collectors.network }}true{{ end -}}
 {{- end -}}
 
 {{/* "helm template" knows no kinds, so the version of Kubernetes counts too. */}}

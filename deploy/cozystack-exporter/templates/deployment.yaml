@@ -1,4 +1,6 @@
-{{- if not (has true (values (omit .Values.collectors "network"))) }}{{ fail "enable at least one of collectors" }}{{ end -}}
+{{- $collectors := deepCopy .Values.collectors -}}
+{{- $_ := set $collectors "network" (not (empty (include "exporter.hasNetwork" .))) -}}
+{{- if not (has true (values $collectors)) }}{{ fail "enable at least one of collectors" }}{{ end -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "exporter.metadata" (dict "root" .) }}
@@ -47,7 +49,7 @@ spec:
           imagePullPolicy: {{ .pullPolicy }}
           {{- end }}
           args:
-            {{- range $name, $enabled := omit .Values.collectors "network" }}
+            {{- range $name, $enabled := $collectors }}
             - --{{ if not $enabled }}no-{{ end }}collector.{{ $name }}
             {{- end }}
             {{- range $flag, $value := .Values.ovn }}
@@ -63,18 +65,16 @@ spec:
             {{- with .Values.runbookBaseURL }}
             - {{ printf "--web.runbook-url=%s" . | quote }}
             {{- end }}
+            {{- if .Values.accept }}
+            - --accept=/etc/accept/accept.yaml
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          # What an older image does not know goes by the environment, which it ignores. It would refuse a flag.
+          {{- with .Values.extraEnv }}
           env:
-            - {name: COZYSTACK_EXPORTER_COLLECTOR_NETWORK, value: {{ include "exporter.hasNetwork" . | default "false" | quote }}}
-            {{- if .Values.accept }}
-            - {name: COZYSTACK_EXPORTER_ACCEPT, value: /etc/accept/accept.yaml}
-            {{- end }}
-            {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
-            {{- end }}
+          {{- end }}
           ports:
             - {name: http, containerPort: {{ .Values.web.port }}}
           {{- range $probe, $path := dict "liveness" "/-/healthy" "readiness" "/-/ready" }}
