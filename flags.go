@@ -99,7 +99,7 @@ func (o *options) declareCollectors(app *kingpin.Application) {
 	app.Flag("ovn.selector", "The label selector of its pods.").Default("app=ovn-central").StringVar(&o.selector)
 	app.Flag("ovn.interval", "Time between two rounds.").Default("5s").DurationVar(&c.OVNInterval)
 	app.Flag("ovn.timeout", "How long one database may take to answer: whole seconds, at most 15.").Default("3s").DurationVar(&c.OVN.Timeout)
-	app.Flag("ovn.from-file", "Judge saved cluster/status text; - is stdin. Repeatable. Implies --once, and needs no cluster.").PlaceHolder("FILE").StringsVar(&o.statusFiles)
+	app.Flag("ovn.from-file", "--from-file, with only the ovn collector on.").PlaceHolder("FILE").StringsVar(&o.statusFiles)
 	app.Flag("migration.nodegroups-version", "The stamp from which the adoption of nodeGroups has run.").Default("57").IntVar(&c.NodeGroupsVersion)
 }
 

@@ -46,9 +46,6 @@ func run(args []string) (int, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	if len(opts.statusFiles) > 0 && len(opts.files) == 0 {
-		return once.Run(ctx, collector.FromFiles(opts.statusFiles, os.Stdin, log).WithPolicy(opts.collectors.Policy), opts.output, nil)
-	}
 	cluster, err := open(ctx, opts)
 	if err != nil {
 		return 0, err
@@ -77,7 +74,7 @@ func open(ctx context.Context, opts *options) (cluster kube.Cluster, err error) 
 	if len(opts.files) > 0 {
 		// Reading can block on a terminal or a pipe, where nothing looks at ctx.
 		defer context.AfterFunc(ctx, func() { os.Exit(report.ExitUnknown) })()
-		opts.collectors.Files, err = files.Load(append(opts.files, opts.statusFiles...), os.Stdin, opts.asOf)
+		opts.collectors.Files, err = files.Load(opts.files, os.Stdin, opts.asOf)
 		return opts.collectors.Files, err
 	}
 	client, err := kube.Connect(opts.kubeconfig, opts.context)

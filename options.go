@@ -18,12 +18,17 @@ import (
 // complete derives what follows from the flags, and checks them against each other.
 func (o *options) complete() error {
 	c := &o.collectors
+	onlyStatus := len(o.files) == 0 && len(o.statusFiles) > 0
+	o.files = append(o.files, o.statusFiles...)
 	o.once = o.once || o.waits || o.readsFiles() || len(c.WithoutNodes) > 0
 	c.OVN.Patient, o.web.OVNNamespace, c.Policy.FailOn = o.once && !o.waits, c.OVN.Namespace, check.Severity(o.failOn)
 	for name, s := range o.switches {
 		if s.on || (!s.given && !o.disableDefaults) {
 			c.Enabled = append(c.Enabled, name)
 		}
+	}
+	if onlyStatus {
+		c.Enabled = []string{"ovn"}
 	}
 	for _, flag := range []string{"--kubeconfig=" + o.kubeconfig, "--context=" + o.context} {
 		if !strings.HasSuffix(flag, "=") {
@@ -39,7 +44,7 @@ func (o *options) complete() error {
 	return o.readAccepted()
 }
 
-func (o *options) readsFiles() bool { return len(o.files)+len(o.statusFiles) > 0 }
+func (o *options) readsFiles() bool { return len(o.files) > 0 }
 
 func (o *options) checkValues() (err error) {
 	c := &o.collectors
@@ -70,7 +75,7 @@ func (o *options) checkModes() error {
 		broken  bool
 		message string
 	}{
-		{len(c.Enabled) == 0 && len(o.statusFiles) == 0, "no collector is enabled"},
+		{len(c.Enabled) == 0, "no collector is enabled"},
 		{o.output != "text" && !o.once, "--output needs --once"},
 		{c.Messages && !o.once, "--messages needs --once: the daemon never shows text that can quote values"},
 		{o.asOfText != "" && (!o.once || o.waits), "--as-of needs --once or files, and cannot go with --wait"},

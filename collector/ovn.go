@@ -3,8 +3,6 @@ package collector
 import (
 	"context"
 	"fmt"
-	"io"
-	"log/slog"
 	"time"
 
 	"cozystack-exporter/internal/check"
@@ -68,12 +66,6 @@ func declareOVN(c *catalog) starter {
 		source.AskWithout(config.WithoutNodes)
 		return every(config.OVNInterval, source.Read, m.present)
 	}
-}
-
-// FromFiles returns a set whose one collector judges saved cluster/status text.
-func FromFiles(paths []string, stdin io.Reader, log *slog.Logger) *Set {
-	read := func(context.Context) (*ovn.Verdict, error) { return ovn.JudgeFiles(paths, stdin) }
-	return &Set{runners: []*runner{newRunner("ovn", every(time.Hour, read, newOVNMetrics(&catalog{}).present), log)}}
 }
 
 func (m ovnMetrics) present(v *ovn.Verdict) *outcome {

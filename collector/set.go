@@ -34,12 +34,6 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 	return s
 }
 
-// WithPolicy sets which findings are accepted, and which change the exit status.
-func (s *Set) WithPolicy(policy report.Policy) *Set {
-	s.config.Policy = policy
-	return s
-}
-
 // Run runs each collector on its own schedule until ctx ends.
 func (s *Set) Run(ctx context.Context) {
 	s.journal.known = map[string]*knowledge{}

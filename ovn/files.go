@@ -3,7 +3,6 @@ package ovn
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"cozystack-exporter/internal/files"
@@ -12,18 +11,7 @@ import (
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// JudgeFiles judges saved cluster/status text. The path "-" is stdin.
-func JudgeFiles(paths []string, stdin io.Reader) (*Verdict, error) {
-	var all saved
-	for _, path := range paths {
-		if err := all.readPath(path, stdin); err != nil {
-			return nil, err
-		}
-	}
-	return all.judge()
-}
-
-// JudgeTexts is JudgeFiles for text that has been read. With none, the error is kube.ErrAbsent.
+// JudgeTexts judges saved output of cluster/status. With none, the error is kube.ErrAbsent.
 func JudgeTexts(texts []files.StatusText) (*Verdict, error) {
 	if len(texts) == 0 {
 		return nil, kube.Absent("the files hold no output of cluster/status")
@@ -37,19 +25,6 @@ func JudgeTexts(texts []files.StatusText) (*Verdict, error) {
 
 // saved is what several files say together.
 type saved struct{ status.Paste }
-
-func (s *saved) readPath(path string, stdin io.Reader) error {
-	if path == "-" {
-		s.read("standard input", stdin)
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	s.read(path, file)
-	return file.Close()
-}
 
 func (s *saved) read(name string, file io.Reader) {
 	paste, err := status.ReadPasted(file)
