@@ -1,0 +1,115 @@
+package domain
+
+import (
+	"time"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/metric"
+	"cozystack-exporter/internal/table"
+)
+
+// Verdict is what a domain makes of a cluster at one moment.
+type Verdict struct {
+	// Summary says in a few words what was judged.
+	Summary  string
+	Findings []check.Finding
+	Gaps     []Gap
+	Pending  []Work
+	// Expires is when time alone changes the verdict, or zero.
+	Expires time.Time
+	Facts   Facts
+
+	// Metrics and Tables run when somebody asks, so that a change costs nothing that
+	// nobody looks at. The watches have moved on by then: they must read only what
+	// the verdict owns. Either may be nil.
+	Metrics func(metric.Samples)
+	Tables  func() []*table.Table
+}
+
+// Gap is something that is left out by design, or that is not in the files.
+// What cannot be read is an error instead, and what is damaged a finding.
+type Gap struct {
+	// Area names a whole part of the domain in a word or two. The headline lists it.
+	Area string
+	// Objects is how many single objects are left out. The headline counts them.
+	Objects int
+	// Note says what is left out, and why.
+	Note string
+}
+
+// Work is a change that is under way, and no fault yet.
+type Work struct {
+	// Kind is the noun by which the headline counts it, such as "release".
+	Kind    string
+	Subject kube.Key
+	// Deadline is when it becomes a finding. It is zero if the objects do not say when it began.
+	Deadline time.Time
+}
+
+// Count counts work by its kind.
+func Count(pending []Work) map[string]int {
+	counts := map[string]int{}
+	for _, work := range pending {
+		counts[work.Kind]++
+	}
+	return counts
+}
+
+// Facts are the fields of the report that one domain knows for all.
+type Facts struct {
+	// Version is the one that all of Cozystack's core runs, if there is one.
+	Version  string
+	Releases *Releases
+	// OVN is that domain's own account of its databases, and Databases the same for a person.
+	OVN       any
+	Databases func() []*table.Table
+}
+
+// Releases counts HelmReleases.
+type Releases struct {
+	Ready int `json:"ready"`
+	Total int `json:"total"`
+}
+
+// Add records findings.
+func (v *Verdict) Add(findings ...check.Finding) { v.Findings = append(v.Findings, findings...) }
+
+// Note records gaps that are too small for the headline.
+func (v *Verdict) Note(notes ...string) {
+	for _, note := range notes {
+		v.Gaps = append(v.Gaps, Gap{Note: note})
+	}
+}
+
+// LeaveOut records that a whole area is not judged.
+func (v *Verdict) LeaveOut(area, why string) {
+	v.Gaps = append(v.Gaps, Gap{Area: area, Note: area + " not judged: " + why})
+}
+
+// LeaveOutObjects records that some objects are not judged. The note may be empty.
+func (v *Verdict) LeaveOutObjects(count int, note string) {
+	if count > 0 {
+		v.Gaps = append(v.Gaps, Gap{Objects: count, Note: note})
+	}
+}
+
+// Memo keeps a verdict for as long as neither the views behind it nor the time change it.
+type Memo struct {
+	revision uint64
+	verdict  *Verdict
+}
+
+// Get returns the verdict for a revision that kube.Sync gave, judging anew if it must.
+func (m *Memo) Get(revision uint64, now time.Time, judge func() *Verdict) *Verdict {
+	if m.verdict == nil || m.revision != revision || m.verdict.expiredAt(now) {
+		m.verdict = judge()
+		m.revision = revision
+	}
+	return m.verdict
+}
+
+// Forget is for a change in something that no view holds.
+func (m *Memo) Forget() { m.verdict = nil }
+
+func (v *Verdict) expiredAt(now time.Time) bool { return !v.Expires.IsZero() && now.After(v.Expires) }
