@@ -24,6 +24,11 @@ type Definition struct {
 	// The alert fires when Gauge has met Condition for Wait, unless a series of Except matches.
 	Gauge, Condition, Except string
 	Wait                     time.Duration
+	// Help declares Gauge as a mirror: it is 1 for each finding, under the finding's
+	// labels. A gauge that says more is declared and filled by its domain instead.
+	Help string
+	// Shared marks a check that other collectors find too.
+	Shared bool
 	// Query replaces Gauge for an alert that needs history, or a second
 	// observer, and so has no finding. A check with neither has no alert.
 	// In Query and Except, REPLICA stands for the labels that tell replicas apart.

@@ -18,6 +18,7 @@ func fluxChecks() []Definition {
 		{
 			Name: HelmReleaseDeadlock, Severity: Warning, Root: true, Wait: 20 * time.Minute, Labels: "release_namespace release",
 			Gauge: "cozystack_helmrelease_deadlock", Condition: "== 1",
+			Help:        "1 if the release is on a cycle of releases that all wait for each other.",
 			Summary:     "HelmReleases wait for each other.",
 			Description: "<release_namespace>/<release> is on a cycle of waits that no retry will end.",
 			Subject:     "<release_namespace>/<release>",
@@ -25,6 +26,7 @@ func fluxChecks() []Definition {
 		{
 			Name: HelmReleaseDependencyMissing, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release",
 			Gauge: "cozystack_helmrelease_dependency_missing", Condition: "== 1",
+			Help:        "1 if dependsOn names a release that does not exist.",
 			Summary:     "A HelmRelease depends on one that does not exist.",
 			Description: "<release_namespace>/<release> cannot be installed or upgraded until its dependsOn is met.",
 			Subject:     "<release_namespace>/<release>",
@@ -32,6 +34,7 @@ func fluxChecks() []Definition {
 		{
 			Name: HelmReleaseNeedsAction, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release cause",
 			Gauge: "cozystack_helmrelease_needs_action", Condition: "== 1",
+			Help:        "1 if the release fails for good: immutable_field, strict_schema, force_conflict or no_deployed_releases.",
 			Summary:     "A HelmRelease fails in a way that no retry will heal.",
 			Description: "<release_namespace>/<release> fails with the cause <cause>.",
 			Subject:     "<release_namespace>/<release>",
@@ -39,6 +42,7 @@ func fluxChecks() []Definition {
 		{
 			Name: HelmReleaseStuck, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "release_namespace release cause",
 			Gauge: "cozystack_helmrelease_stuck", Condition: "== 1",
+			Help:        "1 if the release is the root of its trouble, and no other check explains it. The runbook lists the causes.",
 			Summary:     "A HelmRelease is stuck, and holds up all that waits on it.",
 			Description: "<release_namespace>/<release> is stuck with the cause <cause>.",
 			Subject:     "<release_namespace>/<release>",
@@ -46,6 +50,7 @@ func fluxChecks() []Definition {
 		{
 			Name: SourceNotReady, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "kind source_namespace source",
 			Gauge: "cozystack_source_not_ready", Condition: "== 1",
+			Help:        "1 if the Flux source or the PackageSource fails.",
 			Summary:     "A source of charts fails.",
 			Description: "The <kind> <source> is not Ready, so nothing new reaches the releases that come from it.",
 			Subject:     "<kind>/<source_namespace>/<source>",
@@ -53,6 +58,7 @@ func fluxChecks() []Definition {
 		{
 			Name: PackageBlocked, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "package cause",
 			Gauge: "cozystack_package_blocked", Condition: "== 1",
+			Help:        "1 if the Package is not Ready, and no source or other Package explains it.",
 			Summary:     "A Package writes none of its releases.",
 			Description: "The Package <package> is blocked with the cause <cause>.",
 			Subject:     "<package>",
@@ -60,6 +66,9 @@ func fluxChecks() []Definition {
 		{
 			Name: UpgradeHazard, Severity: Informational, Wait: 30 * time.Minute, Labels: "release_namespace release hazard",
 			Gauge: "cozystack_upgrade_hazard", Condition: "== 1",
+			Help: "1 for force_with_ssa, latent_deadlock, kubernetes_too_old, deprecated_vm_profile, foundationdb_image_type or " +
+				"boolean_additional_properties. The release is empty for the cluster itself.",
+			Shared:      true,
 			Summary:     "Something works today, but will fail in an upgrade.",
 			Description: "{{ if $labels.release }}<release_namespace>/<release>{{ else }}The cluster{{ end }} has the hazard <hazard>.",
 			Subject:     "<hazard>/<release_namespace>/<release>",

@@ -22,6 +22,7 @@ func platformChecks() []Definition {
 		{
 			Name: WorkloadNotOperational, Severity: Warning, Wait: 20 * time.Minute, Labels: "workload_namespace workload",
 			Gauge: "cozystack_workload_not_operational", Condition: "== 1",
+			Help:        "1 if the WorkloadMonitor says that its workload is not operational.",
 			Summary:     "A workload has too few replicas.",
 			Description: "The WorkloadMonitor <workload_namespace>/<workload> counts fewer available replicas than its minimum.",
 			Subject:     "<workload_namespace>/<workload>",
@@ -29,6 +30,7 @@ func platformChecks() []Definition {
 		{
 			Name: CozystackObjectMisplaced, Severity: Warning, Wait: 15 * time.Minute, Labels: "object_namespace object",
 			Gauge: "cozystack_object_misplaced", Condition: "== 1",
+			Help:        "1 for a Cozystack object other than cozy-system/cozystack.",
 			Summary:     "A Cozystack object is in the wrong place.",
 			Description: "<object_namespace>/<object> has no effect: only cozy-system/cozystack counts.",
 			Subject:     "<object_namespace>/<object>",
