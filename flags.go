@@ -80,7 +80,7 @@ func (o *options) declareGate(app *kingpin.Application) {
 	app.Flag("expect-version", "With --wait: Cozystack must also run this version.").PlaceHolder("VERSION").StringVar(&o.gate.Version)
 	app.Flag("fail-on", "The least severity that changes the exit status: critical, warning or informational.").Default("warning").EnumVar(&o.failOn, "critical", "warning", "informational")
 	app.Flag("accept", "A YAML file of findings that you know about.").Envar("COZYSTACK_EXPORTER_ACCEPT").PlaceHolder("FILE").StringVar(&o.acceptFile)
-	app.Flag("ovn.without-node", "Would both OVN databases keep quorum without this node? Repeatable. Implies --once.").PlaceHolder("NODE").StringsVar(&o.collectors.WithoutNodes)
+	app.Flag("ovn.without-node", "Would both OVN databases keep quorum without this node? Repeatable. Implies --once.").PlaceHolder("NODE").StringsVar(&o.collectors.OVN.WithoutNodes)
 }
 
 func (o *options) declareCollectors(app *kingpin.Application) {
@@ -97,7 +97,7 @@ func (o *options) declareCollectors(app *kingpin.Application) {
 	c := &o.collectors
 	app.Flag("ovn.namespace", "The namespace of ovn-central.").Default("cozy-kubeovn").StringVar(&c.OVN.Namespace)
 	app.Flag("ovn.selector", "The label selector of its pods.").Default("app=ovn-central").StringVar(&o.selector)
-	app.Flag("ovn.interval", "Time between two rounds.").Default("5s").DurationVar(&c.OVNInterval)
+	app.Flag("ovn.interval", "Time between two rounds.").Default("5s").DurationVar(&c.OVN.Interval)
 	app.Flag("ovn.timeout", "How long one database may take to answer: whole seconds, at most 15.").Default("3s").DurationVar(&c.OVN.Timeout)
 	app.Flag("ovn.from-file", "--from-file, with only the ovn collector on.").PlaceHolder("FILE").StringsVar(&o.statusFiles)
 	app.Flag("migration.nodegroups-version", "The stamp from which the adoption of nodeGroups has run.").Default("57").IntVar(&c.NodeGroupsVersion)

@@ -20,7 +20,7 @@ func (o *options) complete() error {
 	c := &o.collectors
 	onlyStatus := len(o.files) == 0 && len(o.statusFiles) > 0
 	o.files = append(o.files, o.statusFiles...)
-	o.once = o.once || o.waits || o.readsFiles() || len(c.WithoutNodes) > 0
+	o.once = o.once || o.waits || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
 	c.OVN.Patient, o.web.OVNNamespace, c.Policy.FailOn = o.once && !o.waits, c.OVN.Namespace, check.Severity(o.failOn)
 	for name, s := range o.switches {
 		if s.on || (!s.given && !o.disableDefaults) {
@@ -39,7 +39,7 @@ func (o *options) complete() error {
 		return err
 	}
 	if o.waits {
-		c.OVNInterval = min(c.OVNInterval, gateInterval)
+		c.OVN.Interval = min(c.OVN.Interval, gateInterval)
 	}
 	return o.readAccepted()
 }
@@ -54,7 +54,7 @@ func (o *options) checkValues() (err error) {
 		return fmt.Errorf("--ovn.selector must be a label selector such as app=ovn-central, not %q", o.selector)
 	case len(validation.IsDNS1123Label(c.OVN.Namespace)) > 0:
 		return fmt.Errorf("--ovn.namespace must be the name of a namespace, not %q", c.OVN.Namespace)
-	case c.OVNInterval <= 0 || c.OVNInterval > maxDuration:
+	case c.OVN.Interval <= 0 || c.OVN.Interval > maxDuration:
 		return errors.New("--ovn.interval must be positive and at most 24h")
 	case c.OVN.Timeout <= 0 || c.OVN.Timeout > maxOVNTimeout:
 		return fmt.Errorf("--ovn.timeout must be positive and at most %s", maxOVNTimeout)
@@ -82,8 +82,8 @@ func (o *options) checkModes() error {
 		{o.gate.Version != "" && !o.waits, "--expect-version needs --wait"},
 		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"), "--expect-version needs the platform collector"},
 		{o.waits && o.readsFiles(), "--wait needs a cluster: files do not change"},
-		{len(c.WithoutNodes) > 0 && o.readsFiles(), "--ovn.without-node needs a cluster: files do not say where members run"},
-		{len(c.WithoutNodes) > 0 && !slices.Contains(c.Enabled, "ovn"), "--ovn.without-node needs the ovn collector"},
+		{len(c.OVN.WithoutNodes) > 0 && o.readsFiles(), "--ovn.without-node needs a cluster: files do not say where members run"},
+		{len(c.OVN.WithoutNodes) > 0 && !slices.Contains(c.Enabled, "ovn"), "--ovn.without-node needs the ovn collector"},
 	} {
 		if rule.broken {
 			return errors.New(rule.message)

@@ -16,14 +16,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/metric"
 	"cozystack-exporter/internal/ui/report"
 )
 
-func setOf(rounds map[string]func(context.Context) (*outcome, error)) *Set {
+func setOf(rounds map[string]func(context.Context) (*domain.Verdict, error)) *Set {
 	s := &Set{}
 	for name, round := range rounds {
-		s.runners = append(s.runners, newRunner(name, schedule{interval: time.Second, round: round}, slog.New(slog.DiscardHandler)))
+		s.runners = append(s.runners, newRunner(name, domain.Source{Interval: time.Second, Read: round}, slog.New(slog.DiscardHandler)))
 	}
 	return s
 }
@@ -37,24 +39,21 @@ func scrape(t *testing.T, s *Set) string {
 }
 
 func TestEveryMetricPassesPromlintAndLeavesTheScrapersLabelsAlone(t *testing.T) {
-	var c catalog
-	for _, d := range definitions() {
-		d.declare(&c)
-	}
-	all := &outcome{metrics: func(s *samples) {
-		for _, m := range c.metrics {
-			s.add(m, 1, m.labels...)
-			s.add(m, 2, m.labels...) // a repeat must not fail the scrape
+	declared := slices.DeleteFunc(allMetrics(), func(m *metric.Metric) bool { return slices.Contains(sharedMetrics, m) })
+	all := &domain.Verdict{Metrics: func(s metric.Samples) {
+		for _, m := range declared {
+			s.Add(m, 1, m.Labels...)
+			s.Add(m, 2, m.Labels...) // a repeat must not fail the scrape
 		}
 	}}
-	for _, m := range c.metrics {
+	for _, m := range allMetrics() {
 		for _, reserved := range []string{"cluster", "tenant", "namespace", "pod", "service", "instance", "job"} {
-			if slices.Contains(m.labels, reserved) {
-				t.Errorf("%s has the label %s", m.name, reserved)
+			if slices.Contains(m.Labels, reserved) {
+				t.Errorf("%s has the label %s", m.Name, reserved)
 			}
 		}
 	}
-	s := setOf(map[string]func(context.Context) (*outcome, error){"all": func(context.Context) (*outcome, error) { return all, nil }})
+	s := setOf(map[string]func(context.Context) (*domain.Verdict, error){"all": func(context.Context) (*domain.Verdict, error) { return all, nil }})
 	s.RunOnce(t.Context())
 	if problems, err := promlint.New(strings.NewReader(scrape(t, s))).Lint(); err != nil || len(problems) > 0 {
 		t.Error(problems, err)
@@ -63,11 +62,11 @@ func TestEveryMetricPassesPromlintAndLeavesTheScrapersLabelsAlone(t *testing.T) 
 
 func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var c catalog
-		gauge, released := c.gauge("gauge", "from", "A gauge."), make(chan struct{})
+		gauge := new(metric.Set).Gauge("gauge", "from", "A gauge.")
+		released := make(chan struct{})
 		defer close(released)
 		// Each collector works once, and then goes wrong in its own way.
-		rounds := map[string]func(context.Context) (*outcome, error){}
+		rounds := map[string]func(context.Context) (*domain.Verdict, error){}
 		for name, later := range map[string]func() error{
 			"works":    func() error { return nil },
 			"fails":    func() error { return errors.New("no") },
@@ -76,8 +75,8 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 			"hangs":    func() error { <-released; return nil },
 		} {
 			first := true
-			rounds[name] = func(context.Context) (*outcome, error) {
-				o := &outcome{metrics: func(s *samples) { s.add(gauge, 1, name) }}
+			rounds[name] = func(context.Context) (*domain.Verdict, error) {
+				o := &domain.Verdict{Metrics: func(s metric.Samples) { s.Add(gauge, 1, name) }}
 				if first {
 					first = false
 					return o, nil
@@ -104,23 +103,20 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 	})
 }
 
-func TestEachCheckHasTheGaugeAndLabelsThatTheCatalogueSays(t *testing.T) {
-	var c catalog
-	for _, d := range definitions() {
-		d.declare(&c)
-	}
-	newSharedMetrics(&c)
+// A mirror is made from the catalogue, so this can fail only for the gauges that a domain declares.
+func TestAGaugeOfADomainHasTheLabelsOfItsCheck(t *testing.T) {
 	for _, d := range check.Catalogue() {
 		name, _, _ := strings.Cut(d.Gauge, "{")
-		if d.Gauge != "" && !slices.ContainsFunc(c.metrics, func(m *metric) bool { return m.name == name && strings.Join(m.labels, " ") == d.Labels }) {
+		matches := func(m *metric.Metric) bool { return m.Name == name && strings.Join(m.Labels, " ") == d.Labels }
+		if d.Gauge != "" && d.Help == "" && !slices.ContainsFunc(allMetrics(), matches) {
 			t.Errorf("%s: there is no gauge %s with the labels %s", d.Name, name, d.Labels)
 		}
 	}
 }
 
 func TestNoControlCharacterReachesAScrape(t *testing.T) {
-	gauge := (&catalog{}).gauge("gauge", "name", "A gauge.")
-	o := &outcome{metrics: func(s *samples) { s.add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20)) }}
+	gauge := new(metric.Set).Gauge("gauge", "name", "A gauge.")
+	o := outcomeOf(&domain.Verdict{Metrics: func(s metric.Samples) { s.Add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20)) }}, nil)
 	if text := string(o.text()); len(text) > 200 || strings.ContainsAny(text, "\x1b\x00") || !utf8.ValidString(text) {
 		t.Errorf("%.300q", text)
 	}
@@ -128,16 +124,16 @@ func TestNoControlCharacterReachesAScrape(t *testing.T) {
 
 func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		found := func(member string) *outcome {
-			return &outcome{findings: []check.Finding{check.New(check.OVNMemberDown, check.Labels{"member": member}, "")}}
+		found := func(member string) *domain.Verdict {
+			return &domain.Verdict{Findings: []check.Finding{check.New(check.OVNMemberDown, check.Labels{"member": member}, "")}}
 		}
 		script := []any{found("a"), errors.New("refused"), errors.New("refused"), errors.New("forbidden"), found("a"), found("b")}
 		var logged strings.Builder
 		next := 0
-		s := &Set{runners: []*runner{newRunner("ovn", schedule{interval: time.Second, round: func(context.Context) (*outcome, error) {
+		s := &Set{runners: []*runner{newRunner("ovn", domain.Source{Interval: time.Second, Read: func(context.Context) (*domain.Verdict, error) {
 			step := script[min(next, len(script)-1)]
 			next++
-			o, _ := step.(*outcome)
+			o, _ := step.(*domain.Verdict)
 			err, _ := step.(error)
 			return o, err
 		}}, slog.New(slog.NewTextHandler(&logged, nil)))}}

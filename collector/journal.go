@@ -35,10 +35,10 @@ func (j *journal) record(collector string, log *slog.Logger, next round) round {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.known[collector] == nil {
-		j.known[collector] = &knowledge{outcome: &outcome{}}
+		j.known[collector] = &knowledge{outcome: emptyOutcome()}
 	}
 	k, at := j.known[collector], next.ended.UTC().Truncate(time.Millisecond)
-	log.Debug("round ended", "state", next.state(), "findings", len(next.findings), "duration", next.duration)
+	log.Debug("round ended", "state", next.state(), "findings", len(next.Findings), "duration", next.duration)
 	if state, cause := next.state(), causeOf(next.err); state != k.state || cause != k.cause {
 		logState(log, next)
 		if state != k.state && (k.state != "" || state == report.Failed) {
@@ -57,15 +57,15 @@ func (j *journal) record(collector string, log *slog.Logger, next round) round {
 }
 
 func (k *knowledge) follow(next *outcome, at time.Time, changed func(string, check.Finding)) {
-	since := make(map[string]time.Time, len(next.findings))
-	for _, f := range next.findings {
+	since := make(map[string]time.Time, len(next.Findings))
+	for _, f := range next.Findings {
 		identity := f.Identity()
 		if since[identity] = k.since[identity]; since[identity].IsZero() {
 			since[identity] = at
 			changed("found", f)
 		}
 	}
-	for _, f := range k.outcome.findings {
+	for _, f := range k.outcome.Findings {
 		if since[f.Identity()].IsZero() {
 			changed("cleared", f)
 		}

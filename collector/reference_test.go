@@ -2,37 +2,51 @@ package collector
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"cozystack-exporter/internal/golden"
+	"cozystack-exporter/internal/metric"
 )
 
 const referenceIntro = `# Metrics
 
-Generated from the declarations in collector/ by ` + "`make generate`" + `.
+Generated from the declarations in the code by ` + "`make generate`" + `.
 
 Every value is that of its collector's last background round; a scrape causes no request to the cluster.
 A collector that is absent or has failed exports none of its metrics, and a value that is not known is left out.
 ` + "`cozystack_exporter_build_info` and the usual `go_` and `process_` metrics are exported too.\n"
 
-func (c *catalog) table(heading string) string {
+func withMirrors(declared metric.Set, all mirrors) metric.Set {
+	declared = slices.Clone(declared)
+	for _, m := range all {
+		declared = append(declared, m.Metric)
+	}
+	return declared
+}
+
+func allMetrics() metric.Set {
+	all := withMirrors(sharedMetrics, sharedMirrors)
+	for _, d := range domains() {
+		all = append(all, withMirrors(d.Metrics, ownMirrors(d.Name))...)
+	}
+	return all
+}
+
+func tableOf(heading string, metrics metric.Set) string {
 	table := "\n## " + heading + "\n\n| metric | type | labels | meaning |\n|---|---|---|---|\n"
-	for _, m := range c.metrics {
-		kind := strings.ToLower(m.kind.String())
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", m.name, kind, strings.Join(m.labels, ", "), m.help)
+	for _, m := range metrics {
+		kind := strings.ToLower(typeOf(m).String())
+		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", m.Name, kind, strings.Join(m.Labels, ", "), m.Help)
 	}
 	return table
 }
 
 func TestTheMetricsPageIsCurrent(t *testing.T) {
 	page := referenceIntro
-	for _, d := range definitions() {
-		var c catalog
-		d.declare(&c)
-		page += c.table(d.name)
+	for _, d := range domains() {
+		page += tableOf(d.Name, withMirrors(d.Metrics, ownMirrors(d.Name)))
 	}
-	var self catalog
-	newSharedMetrics(&self)
-	golden.Check(t, "../docs/metrics.md", page+self.table("All collectors"))
+	golden.Check(t, "../docs/metrics.md", page+tableOf("All collectors", withMirrors(sharedMetrics, sharedMirrors)))
 }

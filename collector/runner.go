@@ -1,12 +1,14 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
 
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/ui/report"
 )
@@ -14,6 +16,9 @@ import (
 const (
 	// roundTimeout bounds a round. A first list that takes longer goes on, and a later round finds it.
 	roundTimeout = 75 * time.Second
+	// watchInterval is how often a source that reads only watches is read without a
+	// change to wake it: time alone can turn work in progress into a finding.
+	watchInterval = 3 * time.Second
 	// gatherTime is the least pause between a change and the round that it starts.
 	gatherTime = 50 * time.Millisecond
 )
@@ -22,10 +27,10 @@ var errNotTried = errors.New("its first round has not ended yet")
 
 // runner runs one collector and keeps its last round.
 type runner struct {
-	name string
-	schedule
-	log *slog.Logger
-	now func() time.Time
+	name    string
+	source  domain.Source
+	mirrors mirrors
+	log     *slog.Logger
 
 	mu   sync.Mutex
 	last round
@@ -34,6 +39,7 @@ type runner struct {
 // round is the result of one run. A round that is not ok has an empty outcome.
 type round struct {
 	*outcome
+	collector   string
 	err         error
 	ended       time.Time
 	duration    time.Duration
@@ -42,9 +48,17 @@ type round struct {
 	since map[string]time.Time
 }
 
-func newRunner(name string, s schedule, log *slog.Logger) *runner {
-	return &runner{name: name, schedule: s, log: log.With("collector", name), now: time.Now, last: round{outcome: &outcome{}, err: errNotTried}}
+func newRunner(name string, source domain.Source, log *slog.Logger) *runner {
+	return &runner{
+		name:    name,
+		source:  source,
+		mirrors: ownMirrors(name),
+		log:     log.With("collector", name),
+		last:    round{outcome: emptyOutcome(), collector: name, err: errNotTried},
+	}
 }
+
+func (r *runner) interval() time.Duration { return cmp.Or(r.source.Interval, watchInterval) }
 
 func (r round) state() string {
 	switch {
@@ -59,11 +73,11 @@ func (r round) state() string {
 
 // loop runs rounds until ctx ends. changed returns a channel that the next change closes.
 func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, j *journal) {
-	ticker := time.NewTicker(r.interval)
+	ticker := time.NewTicker(r.interval())
 	defer ticker.Stop()
 	for {
 		var wake <-chan struct{}
-		if r.woken {
+		if r.source.Interval == 0 {
 			wake = changed()
 		}
 		next := r.run(ctx)
@@ -75,24 +89,29 @@ func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, j *jo
 		case <-ticker.C:
 		case <-wake:
 			// Changes gather meanwhile, so that a storm of them keeps a collector busy for a tenth of the time.
-			kube.Sleep(ctx, min(max(gatherTime, 9*next.duration), r.interval))
+			kube.Sleep(ctx, min(max(gatherTime, 9*next.duration), r.interval()))
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (r *runner) run(ctx context.Context) (next round) {
+func (r *runner) run(ctx context.Context) round {
 	ctx, cancel := context.WithTimeoutCause(ctx, roundTimeout, errors.New("the round ran out of time"))
 	defer cancel()
-	started := r.now()
-	next.err = kube.Recovering(func() (err error) {
-		next.outcome, err = r.round(ctx)
+	started := time.Now()
+	var verdict *domain.Verdict
+	err := kube.Recovering(func() (err error) {
+		verdict, err = r.source.Read(ctx)
 		return err
 	})
-	next.ended = r.now()
-	if next.duration = next.ended.Sub(started); next.err != nil {
-		next.outcome = &outcome{}
+	next := round{outcome: r.current().outcome, collector: r.name, err: err, ended: time.Now()}
+	next.duration = next.ended.Sub(started)
+	switch {
+	case err != nil:
+		next.outcome = emptyOutcome()
+	case verdict != next.Verdict:
+		next.outcome = outcomeOf(verdict, r.mirrors)
 	}
 	return next
 }
@@ -111,8 +130,8 @@ func (r *runner) current() round {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last := r.last
-	if !last.ended.IsZero() && r.now().Sub(last.ended) > r.interval+roundTimeout {
-		last.outcome, last.err = &outcome{}, errors.New("its round is overdue")
+	if !last.ended.IsZero() && time.Since(last.ended) > r.interval()+roundTimeout {
+		last.outcome, last.err = emptyOutcome(), errors.New("its round is overdue")
 	}
 	return last
 }

@@ -3,12 +3,12 @@ package collector
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/table"
 	"cozystack-exporter/internal/ui/report"
@@ -25,10 +25,10 @@ type Set struct {
 // New sets up the enabled collectors. What they open is closed when ctx ends.
 func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *Set {
 	s := &Set{config: config, hub: hub}
-	for _, d := range definitions() {
-		if slices.Contains(config.Enabled, d.name) {
-			start := d.declare(&catalog{})
-			s.runners = append(s.runners, newRunner(d.name, start(ctx, hub, config), log))
+	env := domain.Env{Hub: hub, Files: config.Files, Options: config.Options}
+	for _, d := range domains() {
+		if slices.Contains(config.Enabled, d.Name) {
+			s.runners = append(s.runners, newRunner(d.Name, d.Open(ctx, env), log))
 		}
 	}
 	return s
@@ -69,16 +69,14 @@ func (s *Set) Current(withTables bool) *report.Report {
 	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}, Changes: s.journal.recent()}
 	for _, r := range s.runners {
 		last := r.current()
-		result.Collectors[r.name] = last.standing(r.name, s.config.Files != nil, now)
-		for _, f := range last.findings {
+		result.Collectors[r.name] = last.summarize(s.config.Files != nil, now)
+		for _, f := range last.Findings {
 			f.Since = last.since[f.Identity()]
 			result.Findings = append(result.Findings, check.WithKubectlFlags(f, s.config.KubectlFlags))
 		}
-		if last.describe != nil {
-			last.describe(result)
-		}
-		if withTables && last.tables != nil {
-			result.Tables = append(result.Tables, slices.DeleteFunc(last.tables(), func(t *table.Table) bool { return len(t.Rows) == 0 })...)
+		result.AddFacts(last.Facts)
+		if withTables && last.Tables != nil {
+			result.Tables = append(result.Tables, slices.DeleteFunc(last.Tables(), func(t *table.Table) bool { return len(t.Rows) == 0 })...)
 		}
 	}
 	if saved := s.config.Files; saved != nil {
@@ -88,20 +86,19 @@ func (s *Set) Current(withTables bool) *report.Report {
 	return result
 }
 
-func (r round) standing(name string, fromFiles bool, now time.Time) report.Collector {
-	c := report.Collector{State: r.state(), Summary: r.summary, NotJudged: r.notJudged, Unchecked: r.unchecked, InProgress: maps.Clone(r.inProgress)}
-	maps.DeleteFunc(c.InProgress, func(_ string, count int) bool { return count == 0 })
+func (r round) summarize(fromFiles bool, now time.Time) report.Collector {
+	c := report.Collector{State: r.state(), Summary: r.Summary, InProgress: domain.Count(r.Pending)}
 	if r.err != nil {
 		c.Error = check.Sentence(r.err.Error())
-	}
-	if fromFiles && c.State == report.Absent {
-		c.Unchecked = []string{name} // it may well be installed: the files just do not show it
 	}
 	if !r.ended.IsZero() {
 		c.AgeSeconds = now.Sub(r.ended).Round(time.Millisecond).Seconds()
 	}
-	for _, note := range r.notes {
-		c.Notes = append(c.Notes, check.Sentence(note))
+	for _, gap := range r.Gaps {
+		c.AddGap(gap)
+	}
+	if fromFiles && c.State == report.Absent {
+		c.AddGap(domain.Gap{Area: r.collector}) // it may well be installed: the files just do not show it
 	}
 	return c
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -63,8 +64,8 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 			}
 		}
 		want, inProgress := plainRoots(s, edges)
-		if !maps.Equal(got, want) || v.InProgress["release"] != inProgress || len(v.chains)+inProgress != v.Releases-v.Ready {
-			t.Fatalf("seed %d: roots %v, want %v; in progress %v, want %d; edges %v", seed, got, want, v.InProgress, inProgress, edges)
+		if !maps.Equal(got, want) || domain.Count(v.Pending)["release"] != inProgress || len(v.chains)+inProgress != v.releases.Total-v.releases.Ready {
+			t.Fatalf("seed %d: roots %v, want %v; in progress %v, want %d; edges %v", seed, got, want, domain.Count(v.Pending), inProgress, edges)
 		}
 	}
 }

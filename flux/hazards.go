@@ -44,9 +44,9 @@ func (l *layout) judgeHazards(key kube.Key, r helmRelease, splitImage bool) {
 	}
 }
 
-func (v *Verdict) judgeKubernetes(version helm.Minor) {
+func (j *judgement) judgeKubernetes(version helm.Minor) {
 	if version.Before(oldestKubernetes()) {
-		v.Findings = append(v.Findings, check.New(check.UpgradeHazard,
+		j.Add(check.New(check.UpgradeHazard,
 			check.Labels{"hazard": hazardOldKubernetes, "release_namespace": "", "release": ""},
 			fmt.Sprintf("The cluster runs Kubernetes %s. Flux 2.8, which comes with Cozystack 1.5, needs %s.", version, oldestKubernetes()),
 			check.Advice("Upgrade Kubernetes before Cozystack."), check.Command("kubectl", "version")))

@@ -1,5 +1,3 @@
-// Package flux follows every release that is not Ready to the root of its
-// trouble, and finds what will fail in the next upgrade.
 package flux
 
 import (
@@ -8,27 +6,25 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/table"
 )
 
-// Verdict is the judgement of all HelmReleases. A healthy one leaves no trace but in the counts.
-type Verdict struct {
-	Releases, Ready int
-	// InProgress counts what is on its way, by the noun for it.
-	InProgress map[string]int
-	Findings   []check.Finding
-	// NotJudged counts suspended releases that are not Ready and hold nothing up.
-	NotJudged int
-	// Notes say what could not be judged.
-	Notes []string
+// The kinds of work in progress.
+const (
+	workRelease = "release"
+	workSource  = "source"
+	workPackage = "Package"
+)
 
-	chains []link
+// judgement is a verdict in the making. A healthy release leaves no trace in it but in the counts.
+type judgement struct {
+	domain.Verdict
+	releases domain.Releases
+	chains   []link
 	// suspects are the roots whose pods would tell more.
 	suspects []kube.Key
-	// expires is when time alone changes the verdict, or zero.
-	expires time.Time
 }
 
 // link is one release in the chain behind a root, or the root itself.
@@ -54,68 +50,75 @@ func (s snapshot) supplyOf(r ref) (supply, bool) {
 }
 
 // judge is a pure function of the snapshot.
-func judge(s snapshot) Verdict {
+func judge(s snapshot) *judgement {
 	w := newWaits(s)
-	v := Verdict{Releases: len(s.progress), Ready: len(s.progress) - w.notReady, InProgress: map[string]int{}}
+	j := &judgement{releases: domain.Releases{Total: len(s.progress), Ready: len(s.progress) - w.notReady}}
 	roots := w.roots()
-	explained := v.addRoots(w, roots)
-	for node, object := range w.keys {
+	explained := j.addRoots(w, roots)
+	for node := range w.keys {
 		if !explained[node] {
-			v.countUnexplained(w, object)
+			j.addUnexplained(w, node)
 		}
 	}
-	v.addHazards(w, roots)
-	v.judgeKubernetes(s.kubernetes)
-	v.expires = w.expires
-	check.Sort(v.Findings)
-	return v
+	j.addHazards(w, roots)
+	j.judgeKubernetes(s.kubernetes)
+	j.Expires = w.expires
+	check.Sort(j.Findings)
+	return j
 }
 
 // addRoots reports each root with what it blocks, and returns the nodes that the roots account for.
-func (v *Verdict) addRoots(w *waits, roots map[int]check.Finding) (explained []bool) {
+func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained []bool) {
 	explained = make([]bool, len(w.keys))
 	for _, node := range slices.Sorted(maps.Keys(roots)) {
 		root, f := w.keys[node], roots[node]
-		v.chains, explained[node] = append(v.chains, link{root, root}), true
+		j.chains, explained[node] = append(j.chains, link{root, root}), true
 		direct, behind := w.waitersOf(node, func(waiter int) {
 			if _, isRoot := roots[waiter]; !explained[waiter] && !isRoot {
-				v.chains = append(v.chains, link{w.keys[waiter], root})
+				j.chains = append(j.chains, link{w.keys[waiter], root})
 			}
 			explained[waiter] = true
 		})
 		f.Blocked, f.Chain = new(direct.count+behind.count), chainOf(direct, behind)
-		if v.Findings = append(v.Findings, f); f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed {
-			v.suspects = append(v.suspects, root.Key)
+		j.Add(f)
+		if f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed {
+			j.suspects = append(j.suspects, root.Key)
 		}
 	}
 	return explained
 }
 
-func (v *Verdict) countUnexplained(w *waits, object ref) {
+// addUnexplained takes what no root holds up: it is on its way, or suspended.
+func (j *judgement) addUnexplained(w *waits, node int) {
+	object := w.keys[node]
+	inProgress := func(kind string) {
+		j.Pending = append(j.Pending, domain.Work{Kind: kind, Subject: object.Key, Deadline: w.deadlineOf(node)})
+	}
 	t := w.progress[object.Key].trouble
-	switch s, _ := w.supplyOf(object); {
+	s, _ := w.supplyOf(object)
+	switch {
 	case object.kind == kindPackage:
-		v.InProgress[kindPackage]++
+		inProgress(workPackage)
 	case object.kind != kindRelease:
 		if !s.suspended {
-			v.InProgress["source"]++
+			inProgress(workSource)
 		}
 	case t == nil || (t.phase == suspended && t.ready):
 	case t.phase == suspended:
-		v.NotJudged++
+		j.LeaveOutObjects(1, "")
 	default:
-		v.InProgress["release"]++
+		inProgress(workRelease)
 	}
 }
 
 // addHazards leaves out those that have struck already.
-func (v *Verdict) addHazards(w *waits, roots map[int]check.Finding) {
+func (j *judgement) addHazards(w *waits, roots map[int]check.Finding) {
 	for _, hazard := range w.hazards {
 		node, troubled := w.number[releaseRef(kube.Key{Namespace: hazard.Labels["release_namespace"], Name: hazard.Labels["release"]})]
 		root, name := roots[node], hazard.Labels["hazard"]
 		struck := (name == hazardLatentDeadlock && root.Check == check.HelmReleaseDeadlock) || (name == hazardForce && root.Labels["cause"] == causeForceConflict)
 		if !troubled || !struck {
-			v.Findings = append(v.Findings, hazard)
+			j.Add(hazard)
 		}
 	}
 }
@@ -124,17 +127,4 @@ func aboutRelease(name check.Name, key kube.Key, extra check.Labels, cause strin
 	labels := check.Labels{"release_namespace": key.Namespace, "release": key.Name}
 	maps.Copy(labels, extra)
 	return check.New(name, labels, "HelmRelease "+key.String()+" "+cause+".", remedy...)
-}
-
-// Tables lists each root, and what waits behind it.
-func (v *Verdict) Tables() []*table.Table {
-	t := table.New("chains", "Stuck chains", "OBJECT", "STATE")
-	for _, l := range v.chains {
-		if l.object == l.root {
-			t.Add(true, l.object.String(), "stuck: the root of its chain")
-		} else {
-			t.Add(false, l.object.String(), "waits on "+l.root.String())
-		}
-	}
-	return []*table.Table{t.TroubleFirst()}
 }

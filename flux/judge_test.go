@@ -3,11 +3,13 @@ package flux
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
@@ -61,7 +63,7 @@ func installing(since string) string {
 }
 
 // brief gives each finding as subject:cause, with +N if it blocks any release.
-func brief(v Verdict) string {
+func brief(v domain.Verdict) string {
 	var words []string
 	for _, f := range v.Findings {
 		word := cmp.Or(f.Labels["release"], f.Labels["source"], f.Labels["package"]) + ":" + cmp.Or(f.Labels["cause"], f.Labels["hazard"], strings.TrimPrefix(string(f.Check), "HelmRelease"))
@@ -81,7 +83,7 @@ type releaseCase struct {
 func expect(t *testing.T, cases ...releaseCase) {
 	t.Helper()
 	for _, c := range cases {
-		if got := brief(judge(snapshotOf(t, c.releases...))); got != c.want {
+		if got := brief(judge(snapshotOf(t, c.releases...)).Verdict); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.releases, got, c.want)
 		}
 	}
@@ -165,7 +167,7 @@ func TestEachFailureGetsItsCauseAndNoValue(t *testing.T) {
 		{causeOther, "something new", ""},
 	} {
 		v := judge(snapshotOf(t, retrying(lead+c[1]+" "+password)))
-		if brief(v) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) || strings.Contains(fmt.Sprintf("%+v", v), password) {
+		if brief(v.Verdict) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) || strings.Contains(fmt.Sprintf("%+v", v), password) {
 			t.Errorf("%q gave %+v", c, v.Findings)
 		}
 	}
@@ -214,7 +216,7 @@ func TestSourcesAndPackages(t *testing.T) {
 			namespace := map[bool]string{false: "ns"}[strings.HasPrefix(o[0], kindPackage)]
 			kubetest.Put(s.supplies[o[0]], trimSupply(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
 		}
-		if got := brief(judge(s)); got != c.want {
+		if got := brief(judge(s).Verdict); got != c.want {
 			t.Errorf("%q and %q: got %q, want %q", c.releases, c.supplies, got, c.want)
 		}
 	}
@@ -222,11 +224,22 @@ func TestSourcesAndPackages(t *testing.T) {
 
 func TestAVerdictExpiresWhenTimeAloneChangesIt(t *testing.T) {
 	s := snapshotOf(t, installing(justNow))
-	expires := judge(s).expires
+	expires := judge(s).Expires
 	for offset, want := range map[time.Duration]string{0: "", time.Second: "a:not_reconciled"} {
-		if s.now = expires.Add(offset); brief(judge(s)) != want {
-			t.Errorf("%s after %s: %q", offset, expires, brief(judge(s)))
+		if s.now = expires.Add(offset); brief(judge(s).Verdict) != want {
+			t.Errorf("%s after %s: %q", offset, expires, brief(judge(s).Verdict))
 		}
+	}
+}
+
+func TestWorkInProgressHasItsOwnDeadlineOrThatOfWhatItWaitsFor(t *testing.T) {
+	deadline := kube.Time(justNow).Add(2*5*time.Minute + slack)
+	var want []domain.Work
+	for _, name := range []string{"a", "b", "c"} {
+		want = append(want, domain.Work{Kind: workRelease, Subject: kube.Key{Namespace: "ns", Name: name}, Deadline: deadline})
+	}
+	if got := judge(snapshotOf(t, installing(justNow), waitsOn("a"), waitsOn("b"))).Pending; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

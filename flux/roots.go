@@ -54,28 +54,44 @@ func (w *waits) rootAt(node int, object ref) (f check.Finding, isRoot bool) {
 
 // causeOf is empty for a release that merely waits, or is within its time.
 func (w *waits) causeOf(node int, t *trouble) string {
-	key, isWaiting, isAwaited := w.keys[node].Key, len(w.edges[node]) > 0, len(w.waiters[node]) > 0
-	when := func(holds bool, cause string) string { return map[bool]string{true: cause}[holds] }
+	key := w.keys[node].Key
+	isWaiting := len(w.edges[node]) > 0
+	isAwaited := len(w.waiters[node]) > 0
 	switch t.phase {
 	case deleting:
-		return when(t.cause != "" || w.overdue(t.since, t.limit), causeUninstallStuck)
-	case suspended:
-		return when(isAwaited, causeSuspended)
-	case failed:
-		return when(!w.onlyTimedOutOnChildren(node, t), t.cause)
-	case fetching:
-		return when(!w.waitsOnSupply(node) && (w.sourceIsToBlame(t) || w.overdue(t.since, t.limit)), causeSourceNotReady)
-	case waiting:
-		return when(!isWaiting && w.overdue(w.freedAt(key, t), t.limit), w.causeOfLastingWait(key))
-	case running:
-		if t.row {
-			// A table shows a retry just as it shows an upgrade. With others waiting, that is worth naming.
-			return when(isAwaited && !isWaiting && w.overdue(t.since, t.limit), causeOther)
+		if t.cause != "" || w.overdue(node, t.since, t.limit) {
+			return causeUninstallStuck
 		}
-		return when(w.overdue(t.since, t.limit), causeNotReconciled)
-	default:
-		return when(w.overdue(w.unobservedSince(node, t), t.limit), causeNotReconciled)
+	case suspended:
+		if isAwaited {
+			return causeSuspended
+		}
+	case failed:
+		if !w.onlyTimedOutOnChildren(node, t) {
+			return t.cause
+		}
+	case fetching:
+		if !w.waitsOnSupply(node) && (w.sourceIsToBlame(t) || w.overdue(node, t.since, t.limit)) {
+			return causeSourceNotReady
+		}
+	case waiting:
+		if !isWaiting && w.overdue(node, w.freedAt(key, t), t.limit) {
+			return w.causeOfLastingWait(key)
+		}
+	case running:
+		// A table shows a retry just as it shows an upgrade. With others waiting, that is worth naming.
+		if t.row && isAwaited && !isWaiting && w.overdue(node, t.since, t.limit) {
+			return causeOther
+		}
+		if !t.row && w.overdue(node, t.since, t.limit) {
+			return causeNotReconciled
+		}
+	case unobserved:
+		if w.overdue(node, w.unobservedSince(node, t), t.limit) {
+			return causeNotReconciled
+		}
 	}
+	return ""
 }
 
 func (w *waits) onlyTimedOutOnChildren(node int, t *trouble) bool {
@@ -140,9 +156,10 @@ func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) 
 		return w.supplyFinding(object, "", "fails ("+cmp.Or(s.reason, "no reason given")+"), so nothing new reaches the releases that come from it"), true
 	case !s.pending:
 		return w.supplyFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
+	case w.overdue(node, cmp.Or(s.since, w.newest), supplyLimit):
+		return w.supplyFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
 	default:
-		overdue := w.overdue(cmp.Or(s.since, w.newest), supplyLimit)
-		return w.supplyFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), overdue
+		return f, false
 	}
 }
 
@@ -159,28 +176,40 @@ func packageCauses() map[string][2]string {
 
 func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool) {
 	s, _ := w.supplyOf(object)
-	var missing []string
+	missing := w.missingPackages(s)
+	known, isKnown := packageCauses()[s.reason]
+	unobserved := s.pending || s.reason == "DependenciesNotReady"
+	switch {
+	case (len(missing) > 0 || s.reason == "PackageSourceNotFound") && w.isArriving(node, s):
+		return f, false
+	case len(missing) > 0:
+		return w.supplyFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), true
+	case isKnown:
+		return w.supplyFinding(object, known[0], known[1]), true
+	case len(w.edges[node]) > 0:
+		return f, false
+	case !unobserved:
+		return w.supplyFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
+	case w.overdue(node, w.lastChangeAround(s), supplyLimit):
+		return w.supplyFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), true
+	default:
+		return f, false
+	}
+}
+
+func (w *waits) missingPackages(s supply) (missing []string) {
 	for _, needed := range s.needs {
 		if _, exists := w.supplyOf(needed); needed.kind == kindPackage && !exists && w.holds(kindPackage, "") {
 			missing = append(missing, needed.Name)
 		}
 	}
-	// A chart creates its Packages and their sources one by one.
+	return missing
+}
+
+// isArriving is true while the chart that renders a Package runs: it creates Packages and their sources one by one.
+func (w *waits) isArriving(node int, s supply) bool {
 	parent := w.progress[s.renderedBy].trouble
-	arriving := parent != nil && parent.phase == running && !w.overdue(parent.since, slack)
-	known, isKnown := packageCauses()[s.reason]
-	switch {
-	case len(missing) > 0:
-		return w.supplyFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), !arriving
-	case isKnown:
-		return w.supplyFinding(object, known[0], known[1]), !arriving || s.reason != "PackageSourceNotFound"
-	case len(w.edges[node]) > 0:
-		return f, false
-	case s.pending || s.reason == "DependenciesNotReady":
-		return w.supplyFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), w.overdue(w.lastChangeAround(s), supplyLimit)
-	default:
-		return w.supplyFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
-	}
+	return parent != nil && parent.phase == running && !w.overdue(node, parent.since, slack)
 }
 
 // lastChangeAround is when a Package, or one that it waited for, last changed its state.

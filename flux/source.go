@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -19,8 +20,8 @@ const (
 	versionRetry    = 30 * time.Second
 )
 
-// Source reads and judges HelmReleases, and what they come from.
-type Source struct {
+// source reads and judges HelmReleases, and what they come from.
+type source struct {
 	cluster       kube.Cluster
 	releases      *kube.View[helmRelease]
 	progress      *kube.View[progress]
@@ -29,9 +30,10 @@ type Source struct {
 	// traces are read only if HelmReleases are not served, to tell whether they should be.
 	traces []*kube.View[bool]
 
-	layout   kube.Memo[layout]
-	verdict  *Verdict
-	revision uint64
+	layout  kube.Memo[layout]
+	verdict domain.Memo
+	// suspects are those of the last judgement.
+	suspects []kube.Key
 
 	kubernetes   helm.Minor
 	versionNotes []string
@@ -42,11 +44,11 @@ type Source struct {
 	evidenceDue time.Time
 }
 
-// NewSource registers the watches that the checks need. With keepMessages,
+// newSource registers the watches that the checks need. With keepMessages,
 // findings carry Flux's own text, which can quote values.
-func NewSource(hub *kube.Hub, keepMessages bool) *Source {
+func newSource(hub *kube.Hub, keepMessages bool) *source {
 	exists := func(*kube.Object) (bool, bool) { return true, true }
-	s := &Source{
+	s := &source{
 		cluster:       hub,
 		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
 		progress:      kube.Watch(hub, helm.Releases(), trimProgress(keepMessages)),
@@ -63,8 +65,7 @@ func NewSource(hub *kube.Hub, keepMessages bool) *Source {
 	return s
 }
 
-// Read returns the verdict; it is the same pointer while nothing has changed.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	absence := kube.Require(ctx, s.releases)
 	if absence != nil && !s.cluster.Partial() {
 		return s.withoutReleases(ctx, absence)
@@ -77,32 +78,41 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 		return nil, absence
 	}
 	now := s.cluster.Now()
-	asked, err := s.refreshVersion(ctx, now)
-	if err != nil {
+	if err := s.refreshVersion(ctx, now); err != nil {
 		return nil, err
 	}
-	if asked || s.verdict == nil || revision != s.revision || (!s.verdict.expires.IsZero() && now.After(s.verdict.expires)) {
-		s.verdict, s.revision = s.judge(now), revision
+	judge := func() *domain.Verdict { return s.judge(now) }
+	s.verdict.Get(revision, now, judge) // which names the roots whose pods would tell more
+	if err := s.refreshEvidence(ctx, now); err != nil {
+		return nil, err
 	}
-	if suspects := s.verdict.suspects; !slices.Equal(suspects, s.evidenceFor) || (len(suspects) > 0 && now.After(s.evidenceDue)) {
-		s.evidence = gatherEvidence(ctx, s.cluster, suspects, s.progress.Items())
-		if s.evidence.denied != nil {
-			return nil, s.evidence.denied
-		}
-		s.evidenceFor, s.evidenceDue = suspects, now.Add(evidenceInterval)
-		s.verdict = s.judge(now)
-	}
-	return s.verdict, nil
+	return s.verdict.Get(revision, now, judge), nil
 }
 
-func (s *Source) supplyViews() (views []kube.Watched) {
+func (s *source) refreshEvidence(ctx context.Context, now time.Time) error {
+	due := len(s.suspects) > 0 && now.After(s.evidenceDue)
+	if !due && slices.Equal(s.suspects, s.evidenceFor) {
+		return nil
+	}
+	evidence := gatherEvidence(ctx, s.cluster, s.suspects, s.progress.Items())
+	if evidence.denied != nil {
+		return evidence.denied
+	}
+	s.evidence = evidence
+	s.evidenceFor = s.suspects
+	s.evidenceDue = now.Add(evidenceInterval)
+	s.verdict.Forget()
+	return nil
+}
+
+func (s *source) supplyViews() (views []kube.Watched) {
 	for _, kind := range slices.Sorted(maps.Keys(s.supplies)) {
 		views = append(views, s.supplies[kind])
 	}
 	return views
 }
 
-func (s *Source) judge(now time.Time) *Verdict {
+func (s *source) judge(now time.Time) *domain.Verdict {
 	taken := snapshot{
 		layout:   s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout { return layOut(s.releases.Items(), s.foundationDBs.Items()) }),
 		progress: s.progress.Items(), supplies: map[string]map[kube.Key]supply{}, pods: s.evidence, kubernetes: s.kubernetes, now: now,
@@ -111,12 +121,13 @@ func (s *Source) judge(now time.Time) *Verdict {
 	for kind, view := range s.supplies {
 		taken.supplies[kind] = view.Items()
 	}
-	v := judge(taken)
-	v.Notes = slices.Concat(s.versionNotes, s.evidence.notes())
-	return &v
+	j := judge(taken)
+	j.Note(slices.Concat(s.versionNotes, s.evidence.notes())...)
+	s.suspects = j.suspects
+	return j.verdict()
 }
 
-func (s *Source) holds(kind, namespace string) bool {
+func (s *source) holds(kind, namespace string) bool {
 	if kind == kindRelease {
 		return s.releases.Holds(namespace)
 	}
@@ -124,7 +135,7 @@ func (s *Source) holds(kind, namespace string) bool {
 }
 
 // withoutReleases tells a cluster that never had Flux from a Cozystack that has lost it.
-func (s *Source) withoutReleases(ctx context.Context, absence error) (*Verdict, error) {
+func (s *source) withoutReleases(ctx context.Context, absence error) (*domain.Verdict, error) {
 	if !errors.Is(absence, kube.ErrAbsent) {
 		return nil, absence
 	}
@@ -136,22 +147,21 @@ func (s *Source) withoutReleases(ctx context.Context, absence error) (*Verdict, 
 	}
 	resource := helm.Releases()
 	crd := resource.Plural + "." + resource.Group
-	return &Verdict{Findings: []check.Finding{check.NotJudged("flux", crd, "missing",
+	return &domain.Verdict{Findings: []check.Finding{check.NotJudged("flux", crd, "missing",
 		"This is a Cozystack cluster, but it does not serve HelmReleases, so no release, tenant or pool can be judged.",
 		check.Command("kubectl", "get", "crd", crd), check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-operator", "--tail=50"))}}, nil
 }
 
-// refreshVersion reports whether it asked. One hazard rests on the answer, so
-// a failure is only a note, unless it is a missing right.
-func (s *Source) refreshVersion(ctx context.Context, now time.Time) (asked bool, err error) {
+// refreshVersion makes only a note of a failure, as one hazard rests on the answer, unless it is a missing right.
+func (s *source) refreshVersion(ctx context.Context, now time.Time) error {
 	if now.Before(s.versionDue) {
-		return false, nil
+		return nil
 	}
 	var info version.Info
-	err = s.cluster.Get(ctx, "/version", &info)
+	err := s.cluster.Get(ctx, "/version", &info)
 	switch {
 	case kube.IsDenied(err):
-		return true, err
+		return err
 	case err != nil && !errors.Is(err, kube.ErrAbsent):
 		s.versionNotes = []string{"the version of Kubernetes is not read: " + err.Error()}
 		s.versionDue = now.Add(versionRetry)
@@ -160,5 +170,6 @@ func (s *Source) refreshVersion(ctx context.Context, now time.Time) (asked bool,
 		s.versionNotes = nil
 		s.versionDue = now.Add(versionInterval)
 	}
-	return true, nil
+	s.verdict.Forget()
+	return nil
 }

@@ -3,6 +3,7 @@ package flux
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -20,8 +21,8 @@ func TestAFailedVersionCostsOnlyItsOwnHazard(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	v, err := NewSource(kube.NewHub(t.Context(), withoutVersion{saved}), false).Read(t.Context())
-	if err != nil || brief(*v) != "a:missing_crd" || !strings.Contains(strings.Join(v.Notes, ""), "HTTP 500") {
+	v, err := newSource(kube.NewHub(t.Context(), withoutVersion{saved}), false).read(t.Context())
+	if err != nil || brief(*v) != "a:missing_crd" || !strings.Contains(fmt.Sprint(v.Gaps), "HTTP 500") {
 		t.Errorf("%+v, %v", v, err)
 	}
 }

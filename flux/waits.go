@@ -22,6 +22,9 @@ type waits struct {
 	lacks map[kube.Key][]kube.Key
 	// expires is the earliest deadline that has been asked about, and has not passed.
 	expires time.Time
+	// deadlines are by node. inherited marks those that have taken in the deadlines of what they wait for.
+	deadlines []time.Time
+	inherited []bool
 
 	// visited marks the nodes that a walk has reached with its number, so that no walk has to clear it.
 	visited []int
@@ -39,6 +42,8 @@ func newWaits(s snapshot) *waits {
 			w.linkSupply(node)
 		}
 	}
+	w.deadlines = make([]time.Time, len(w.keys))
+	w.inherited = make([]bool, len(w.keys))
 	w.waiters, w.visited = w.reversed(), make([]int, len(w.keys))
 	return w
 }
@@ -162,16 +167,31 @@ func (w *waits) certainlyLacks(release, dependency kube.Key) bool {
 	return others > 0 && w.holds(kindRelease, dependency.Namespace)
 }
 
-// overdue is false for a start that is not known.
-func (w *waits) overdue(since time.Time, limit time.Duration) bool {
-	deadline := since.Add(limit)
-	if since.IsZero() || w.now.After(deadline) {
-		return !since.IsZero()
+// overdue gives a node its deadline, and reports whether that has passed. A start that is not known gives none.
+func (w *waits) overdue(node int, since time.Time, limit time.Duration) bool {
+	if since.IsZero() {
+		return false
 	}
+	deadline := since.Add(limit)
+	if w.now.After(deadline) {
+		return true
+	}
+	w.deadlines[node] = later(w.deadlines[node], deadline)
 	if w.expires.IsZero() || deadline.Before(w.expires) {
 		w.expires = deadline
 	}
 	return false
+}
+
+// deadlineOf is a node's own deadline, or the last of those that it waits for.
+func (w *waits) deadlineOf(node int) time.Time {
+	if !w.inherited[node] {
+		w.inherited[node] = true
+		for _, e := range w.edges[node] {
+			w.deadlines[node] = later(w.deadlines[node], w.deadlineOf(e.to))
+		}
+	}
+	return w.deadlines[node]
 }
 
 // crowd is a number of releases, and the first few of their names.

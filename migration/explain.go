@@ -6,29 +6,32 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
-	"cozystack-exporter/internal/kube"
 )
 
 const keepAnnotation = "helm.sh/resource-policy=keep"
 
 // explain returns the finding that a pool's state amounts to, if any.
-func (r rules) explain(p *pool, result NodeGroup) (check.Finding, bool) {
+func (r rules) explain(p *pool, result nodeGroup) []check.Finding {
 	subject := fmt.Sprintf("Pool %s of cluster %s", p.name, p.cluster.key)
 	labels := result.labels()
 	if result.AtRisk {
 		detail := fmt.Sprintf("%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject, p.objects[0].name)
-		return check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...), true
+		return []check.Finding{check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...)}
 	}
 	labels["state"], labels["reason"] = result.State, result.Reason
 	if result.State == stateWillSkip {
 		cause, change := p.skipAdvice(result.Reason)
-		return check.New(check.NodeGroupWillBeSkipped, labels, subject+" will not be adopted by the migration: "+cause+".", change...), true
+		detail := subject + " will not be adopted by the migration: " + cause + "."
+		return []check.Finding{check.New(check.NodeGroupWillBeSkipped, labels, detail, change...)}
 	}
 	cause, remedy := r.unadoptedAdvice(p, result)
-	return check.New(check.NodeGroupUnadopted, labels, subject+" "+cause+".", remedy...), cause != ""
+	if cause == "" {
+		return nil
+	}
+	return []check.Finding{check.New(check.NodeGroupUnadopted, labels, subject+" "+cause+".", remedy...)}
 }
 
-func (r rules) unadoptedAdvice(p *pool, result NodeGroup) (cause string, remedy []check.Step) {
+func (r rules) unadoptedAdvice(p *pool, result nodeGroup) (cause string, remedy []check.Step) {
 	switch result.State {
 	case stateNameCollision:
 		return "cannot be adopted: " + r.collision(p), p.replace("a name that nothing else leads to", r.done)
@@ -144,36 +147,44 @@ func (p *pool) recreate() []check.Step {
 	}
 }
 
-// versionAhead also tests the child's wish: while its chart refuses that, the
-// MachineDeployment keeps the old version.
-func (r rules) versionAhead(p *pool) (check.Finding, bool) {
-	plane, release := r.controlPlanes[p.cluster.key], p.cluster.key
-	ahead := p.deployment != nil && plane.Before(p.deployment.version)
+// releaseAhead returns the release of a pool that is ahead of its control plane. The
+// child's wish counts too: while its chart refuses that, the MachineDeployment keeps the old version.
+func (r rules) releaseAhead(p *pool) (release string, ahead bool) {
+	plane := r.controlPlanes[p.cluster.key]
+	release = p.cluster.key.Name
+	ahead = p.deployment != nil && plane.Before(p.deployment.version)
 	if p.child != nil {
-		ahead, release = ahead || plane.Before(p.child.child.version), kube.Key{Namespace: release.Namespace, Name: p.childName}
+		release = p.childName
+		ahead = ahead || plane.Before(p.child.child.version)
 	}
-	if !ahead || p.deleting() {
-		return check.Finding{}, false
-	}
+	return release, ahead && !p.deleting()
+}
+
+func (r rules) versionAhead(p *pool, release string) check.Finding {
+	plane := r.controlPlanes[p.cluster.key]
 	return check.New(check.NodeGroupVersionAhead, p.result("", "").labels(),
 		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), so its chart refuses every change.", p.name, p.cluster.key, plane),
 		check.Advice("Upgrade the control plane first, or hold the pool at its version:"),
-		p.kubectl("patch", "helmrelease", release.Name, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
-	), true
+		p.kubectl("patch", "helmrelease", release, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
+	)
 }
 
-// ingressWithoutPool spares a cluster that has no workers at all: it is new, or runs nothing.
-func (c *cluster) ingressWithoutPool() (check.Finding, bool) {
+// lacksIngressPool spares a cluster that has no workers at all: it is new, or runs nothing.
+func (c *cluster) lacksIngressPool() bool {
 	live := false
 	for _, p := range c.pools {
 		live = live || p.deployment != nil
 		if (p.deployment != nil && p.deployment.ingress) || (p.deployment == nil && p.child != nil && p.child.child.ingressRole) {
-			return check.Finding{}, false
+			return false
 		}
 	}
+	return live
+}
+
+func (c *cluster) ingressWithoutPool() check.Finding {
 	return check.New(check.IngressWithoutNodeGroup, check.Labels{"release_namespace": c.key.Namespace, "kubernetes_cluster": c.name()},
 		fmt.Sprintf("Cluster %s has the ingressNginx addon, but no pool with the role %s, so its controller has nowhere to run.", c.key, ingressRole),
 		check.Advice("Add %s to the roles of one of these pools, or turn the addon off:", ingressRole),
 		check.Kubectl(c.key.Namespace, "get", "machinedeployments", "-l", "cluster.x-k8s.io/cluster-name="+c.key.Name),
-	), live
+	)
 }

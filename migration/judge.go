@@ -1,5 +1,3 @@
-// Package migration follows Cozystack's migrations: the adoption of nodeGroups
-// by releases of their own, the stamp, and the handover of SeaweedFS databases.
 package migration
 
 import (
@@ -10,32 +8,28 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/table"
 )
 
 // maxAbsentPools bounds, for each namespace, the pools that are only a key in some values.
 const maxAbsentPools = 200
 
-// Verdict is the judgement of all migrations. A nil field is not known.
-type Verdict struct {
-	NodeGroups []NodeGroup
-	// Ingresses are the clusters that have the ingress addon.
-	Ingresses []Ingress
-	Databases []Database
-	// Stamp is the next migration to run, Target where the hook Job wants it.
-	Stamp, Target *int
-	Stuck         bool
-	Findings      []check.Finding
-	// Notes name what could not be judged.
-	Notes []string
-	// NotJudged counts the pools that are unknown, although no finding says so.
-	NotJudged int
+// judgement is a verdict in the making, with what its metrics and tables show.
+type judgement struct {
+	domain.Verdict
+	nodeGroups []nodeGroup
+	// ingresses are the clusters that have the ingress addon.
+	ingresses []ingressAddon
+	databases []database
+	// stamp is the next migration to run, and target where the hook Job wants it. nil is not known.
+	stamp, target *int
+	stuck         bool
 }
 
-// NodeGroup is the state of a pool. Name is empty for a whole cluster that cannot be judged.
-type NodeGroup struct {
+// nodeGroup is the state of a pool. Name is empty for a whole cluster that cannot be judged.
+type nodeGroup struct {
 	Namespace, Cluster, Name string
 	State, Reason            string
 	// AtRisk is true if the workers themselves could be pruned.
@@ -43,93 +37,93 @@ type NodeGroup struct {
 	VersionAhead bool
 }
 
-// Ingress says whether a cluster's ingress addon lacks a pool to run on.
-type Ingress struct {
+// ingressAddon says whether a cluster's ingress addon lacks a pool to run on.
+type ingressAddon struct {
 	Namespace, Cluster string
 	WithoutNodeGroup   bool
 }
 
-// Unadopted is nil if the state is unknown.
-func (g NodeGroup) Unadopted() *bool {
+// unadopted is nil if the state is unknown.
+func (g nodeGroup) unadopted() *bool {
 	if g.State == stateUnknown {
 		return nil
 	}
 	return new(!slices.Contains([]string{stateDeleting, stateProvisioning, stateAbsent, stateAdopted}, g.State))
 }
 
-func (g NodeGroup) labels() check.Labels {
+func (g nodeGroup) labels() check.Labels {
 	return check.Labels{"release_namespace": g.Namespace, "kubernetes_cluster": g.Cluster, "node_group": g.Name}
 }
 
-func (p *pool) result(state, reason string) NodeGroup {
-	return NodeGroup{
+func (p *pool) result(state, reason string) nodeGroup {
+	return nodeGroup{
 		Namespace: p.cluster.key.Namespace, Cluster: p.cluster.name(), Name: p.name,
 		State: state, Reason: reason, AtRisk: state == stateAtRisk && p.workersAtRisk(),
 	}
 }
 
 // judge is a pure function of the snapshot. adoptedAt is the stamp from which the adoption has run.
-func judge(s *snapshot, adoptedAt int) Verdict {
-	var v Verdict
-	v.judgeProgress(s)
-	v.judgeDatabases(s)
+func judge(s *snapshot, adoptedAt int) *judgement {
+	j := &judgement{}
+	j.judgeProgress(s)
+	j.judgeDatabases(s)
 	if s.poolsServed {
-		v.judgePools(s, v.Stamp != nil && *v.Stamp >= adoptedAt)
+		j.judgePools(s, j.stamp != nil && *j.stamp >= adoptedAt)
 	}
-	v.judgeBlindSpots(s)
-	check.Sort(v.Findings)
-	return v
+	j.judgeBlindSpots(s)
+	check.Sort(j.Findings)
+	return j
 }
 
-func (v *Verdict) judgeProgress(s *snapshot) {
+func (j *judgement) judgeProgress(s *snapshot) {
 	if s.stamp != nil && s.stamp.readable {
-		v.Stamp = &s.stamp.version
+		j.stamp = &s.stamp.version
 	}
 	if s.hook != nil {
-		v.Target = &s.hook.target
+		j.target = &s.hook.target
 	}
-	if v.Stuck = v.Stamp != nil && v.Target != nil && *v.Stamp < *v.Target; !v.Stuck {
+	if j.stuck = j.stamp != nil && j.target != nil && *j.stamp < *j.target; !j.stuck {
 		return
 	}
-	detail := fmt.Sprintf("The platform is at migration %d, and its upgrade waits for %d.", *v.Stamp, *v.Target)
+	detail := fmt.Sprintf("The platform is at migration %d, and its upgrade waits for %d.", *j.stamp, *j.target)
 	if s.hook.failed {
-		detail += fmt.Sprintf(" Migration %d has failed.", *v.Stamp)
+		detail += fmt.Sprintf(" Migration %d has failed.", *j.stamp)
 	}
-	v.Findings = append(v.Findings, check.New(check.MigrationStuck, check.Labels{}, detail,
+	j.Add(check.New(check.MigrationStuck, check.Labels{}, detail,
 		check.Advice("Read where it stops. Never raise the stamp by hand: that skips the migration for good."),
 		check.Kubectl(helm.SystemNamespace, "logs", "job/"+hookJob, "--tail=50")))
 }
 
-func (v *Verdict) judgePools(s *snapshot, stamped bool) {
+func (j *judgement) judgePools(s *snapshot, stamped bool) {
 	f := s.fleet()
 	r := rules{snapshot: s, done: stamped && (s.skipsListed || f.showsAdoption()), claims: f.claims()}
 	if stamped && !r.done && len(s.deployments) > 0 {
-		v.Notes = append(v.Notes, "no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")
+		j.Note("no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")
 	}
 	absent := map[string]int{}
 	for _, key := range slices.SortedFunc(maps.Keys(f), kube.Key.Compare) {
-		v.judgeCluster(r, f[key], absent)
+		j.judgeCluster(r, f[key], absent)
 	}
 	for key, held := range s.releases {
 		if held.child != nil && held.child.problem != "" {
-			v.NodeGroups = append(v.NodeGroups, NodeGroup{Namespace: key.Namespace, Name: key.Name, State: stateUnknown, Reason: held.child.problem})
+			j.nodeGroups = append(j.nodeGroups, nodeGroup{Namespace: key.Namespace, Name: key.Name, State: stateUnknown, Reason: held.child.problem})
 		}
 	}
 	// Releases x and kubernetes-x share their labels; the pool that needs attention stays.
-	byName := func(a, b NodeGroup) int {
+	byName := func(a, b nodeGroup) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Name, b.Name))
 	}
-	slices.SortStableFunc(v.NodeGroups, func(a, b NodeGroup) int { return cmp.Or(byName(a, b), byUrgency(a, b)) })
-	v.NodeGroups = slices.CompactFunc(v.NodeGroups, func(a, b NodeGroup) bool { return byName(a, b) == 0 })
-	v.Notes = append(v.Notes, notes(v.NodeGroups)...)
+	slices.SortStableFunc(j.nodeGroups, func(a, b nodeGroup) int { return cmp.Or(byName(a, b), byUrgency(a, b)) })
+	j.nodeGroups = slices.CompactFunc(j.nodeGroups, func(a, b nodeGroup) bool { return byName(a, b) == 0 })
+	j.Note(notes(j.nodeGroups)...)
 }
 
-func (v *Verdict) judgeCluster(r rules, c *cluster, absent map[string]int) {
-	results := make([]NodeGroup, 0, len(c.pools))
+func (j *judgement) judgeCluster(r rules, c *cluster, absent map[string]int) {
+	results := make([]nodeGroup, 0, len(c.pools))
 	for _, p := range c.pools {
 		results = append(results, p.result(r.state(p)))
 	}
-	slices.SortFunc(results, func(a, b NodeGroup) int { return cmp.Or(byUrgency(a, b), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(results, func(a, b nodeGroup) int { return cmp.Or(byUrgency(a, b), cmp.Compare(a.Name, b.Name)) })
 	problem := c.values().problem
 	if len(results) > maxPools {
 		results, problem = results[:maxPools], reasonTooManyPools
@@ -145,31 +139,35 @@ func (v *Verdict) judgeCluster(r rules, c *cluster, absent map[string]int) {
 				continue
 			}
 		}
-		v.addPool(r, p, result)
+		j.addPool(r, p, result)
 	}
 	if problem != "" {
-		v.NodeGroups = append(v.NodeGroups, NodeGroup{Namespace: c.key.Namespace, Cluster: c.name(), State: stateUnknown, Reason: problem})
+		j.nodeGroups = append(j.nodeGroups, nodeGroup{Namespace: c.key.Namespace, Cluster: c.name(), State: stateUnknown, Reason: problem})
 	}
 	if c.values().ingressAddon && !c.parent.deleting {
-		v.Ingresses = append(v.Ingresses, Ingress{Namespace: c.key.Namespace, Cluster: c.name(), WithoutNodeGroup: v.add(c.ingressWithoutPool())})
+		j.judgeIngress(c)
 	}
 }
 
-func (v *Verdict) addPool(r rules, p *pool, result NodeGroup) {
-	v.add(r.explain(p, result))
-	result.VersionAhead = v.add(r.versionAhead(p))
-	v.NodeGroups = append(v.NodeGroups, result)
-}
-
-func (v *Verdict) add(f check.Finding, holds bool) bool {
-	if holds {
-		v.Findings = append(v.Findings, f)
+func (j *judgement) addPool(r rules, p *pool, result nodeGroup) {
+	j.Add(r.explain(p, result)...)
+	if release, ahead := r.releaseAhead(p); ahead {
+		result.VersionAhead = true
+		j.Add(r.versionAhead(p, release))
 	}
-	return holds
+	j.nodeGroups = append(j.nodeGroups, result)
 }
 
-func byUrgency(a, b NodeGroup) int {
-	rank := func(g NodeGroup) int {
+func (j *judgement) judgeIngress(c *cluster) {
+	lacking := c.lacksIngressPool()
+	j.ingresses = append(j.ingresses, ingressAddon{Namespace: c.key.Namespace, Cluster: c.name(), WithoutNodeGroup: lacking})
+	if lacking {
+		j.Add(c.ingressWithoutPool())
+	}
+}
+
+func byUrgency(a, b nodeGroup) int {
+	rank := func(g nodeGroup) int {
 		if g.AtRisk {
 			return -1
 		}
@@ -181,7 +179,7 @@ func byUrgency(a, b NodeGroup) int {
 	return cmp.Compare(rank(a), rank(b))
 }
 
-func notes(groups []NodeGroup) []string {
+func notes(groups []nodeGroup) []string {
 	remarks := check.Remarks{}
 	for _, g := range groups {
 		name := strings.Join(slices.DeleteFunc([]string{g.Namespace, g.Cluster, g.Name}, func(part string) bool { return part == "" }), "/")
@@ -193,18 +191,4 @@ func notes(groups []NodeGroup) []string {
 		}
 	}
 	return remarks.Lines()
-}
-
-// Tables lists every pool.
-func (v *Verdict) Tables() []*table.Table {
-	t := table.New("pools", "Worker pools", "NAMESPACE", "CLUSTER", "POOL", "STATE")
-	for _, g := range v.NodeGroups {
-		state := strings.TrimSuffix(g.State+": "+g.Reason, ": ")
-		if g.VersionAhead {
-			state += ", version ahead"
-		}
-		unadopted := g.Unadopted()
-		t.Add(unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead, g.Namespace, g.Cluster, g.Name, state)
-	}
-	return []*table.Table{t.TroubleFirst()}
 }

@@ -62,7 +62,7 @@ func (w world) changeDeployment(change func(*machineDeployment)) {
 func (w world) digest() string {
 	v := judge(w.snapshot, after)
 	var words []string
-	for _, g := range v.NodeGroups {
+	for _, g := range v.nodeGroups {
 		words = append(words, strings.TrimSuffix(fmt.Sprintf("%s/%.12s=%s:%s", g.Cluster, g.Name, g.State, g.Reason), ":"))
 	}
 	for _, f := range v.Findings {
@@ -192,7 +192,7 @@ func TestSeaweedFS(t *testing.T) {
 		w := newWorld(t, c.stamp)
 		w.databases[key(databaseName)] = c.db
 		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-system", "status: {conditions: ["+c.status+"]}"))
-		if v := judge(w.snapshot, after); v.Databases[0].AtRisk != c.atRisk || (len(v.Findings) == 1) != c.atRisk {
+		if v := judge(w.snapshot, after); v.databases[0].AtRisk != c.atRisk || (len(v.Findings) == 1) != c.atRisk {
 			t.Errorf("%+v: %+v", c, v)
 		}
 	}
@@ -212,8 +212,8 @@ func TestNoTenantCanMultiplyTheSeries(t *testing.T) {
 		w.live("c", fmt.Sprint("p", pool), parent, pool != 2999)
 	}
 	v := judge(w.snapshot, after)
-	if len(v.NodeGroups) != maxAbsentPools+maxPools+1 || v.Findings[0].Labels["node_group"] != "p2999" {
-		t.Errorf("%d pools; the first finding is %v", len(v.NodeGroups), v.Findings[0])
+	if len(v.nodeGroups) != maxAbsentPools+maxPools+1 || v.Findings[0].Labels["node_group"] != "p2999" {
+		t.Errorf("%d pools; the first finding is %v", len(v.nodeGroups), v.Findings[0])
 	}
 }
 
@@ -235,8 +235,8 @@ func TestRandomFleetsAreJudgedConsistently(t *testing.T) {
 			}
 		}
 		v, troubled := judge(w.snapshot, after), 0
-		for _, g := range v.NodeGroups {
-			if *g.Unadopted() && g.State != statePending {
+		for _, g := range v.nodeGroups {
+			if *g.unadopted() && g.State != statePending {
 				troubled++
 			}
 		}
@@ -257,7 +257,7 @@ func TestASeaweedFSThatWaitsIsAtRiskOnlyIfItIsFromBeforeTheSplit(t *testing.T) {
 		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-system", fmt.Sprintf(`status: {
   conditions: [{type: Ready, status: "False", reason: DependencyNotReady}, {type: Released, status: %q}],
   history: [{status: deployed, firstDeployed: "2026-%s-01T00:00:00Z", lastDeployed: "2026-%s-01T00:00:00Z"}]}`, c.released, c.first, c.last)))
-		if v := judge(w.snapshot, after); v.Databases[0].AtRisk != c.atRisk {
+		if v := judge(w.snapshot, after); v.databases[0].AtRisk != c.atRisk {
 			t.Errorf("%+v", c)
 		}
 	}

@@ -20,26 +20,32 @@ const (
 	databaseHandedOverAt = 44
 )
 
-// Database says whether Helm could prune a SeaweedFS filer database.
-type Database struct {
+// database says whether Helm could prune a SeaweedFS filer database.
+type database struct {
 	Namespace string
 	AtRisk    bool
 }
 
-func (v *Verdict) judgeDatabases(s *snapshot) {
+func (j *judgement) judgeDatabases(s *snapshot) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.databases), kube.Key.Compare) {
 		db := s.databases[key]
 		pruner := s.prunerOf(key.Namespace, db)
-		if pruner != "" && (v.Stamp == nil || *v.Stamp < databaseHandedOverAt) && pruner == db.owner {
-			v.notePendingDatabase(key, db)
+		if pruner != "" && (j.stamp == nil || *j.stamp < databaseHandedOverAt) && pruner == db.owner {
+			j.notePendingDatabase(key, db)
 			pruner = ""
 		}
-		v.Databases = append(v.Databases, Database{Namespace: key.Namespace, AtRisk: pruner != ""})
-		v.add(check.New(check.SeaweedFSDatabaseAtRisk, check.Labels{"release_namespace": key.Namespace},
-			fmt.Sprintf("The filer database %s is not marked keep, and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key, pruner),
-			check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name, keepAnnotation),
-		), pruner != "")
+		j.databases = append(j.databases, database{Namespace: key.Namespace, AtRisk: pruner != ""})
+		if pruner != "" {
+			j.Add(databaseAtRisk(key, pruner))
+		}
 	}
+}
+
+func databaseAtRisk(key kube.Key, pruner string) check.Finding {
+	return check.New(check.SeaweedFSDatabaseAtRisk, check.Labels{"release_namespace": key.Namespace},
+		fmt.Sprintf("The filer database %s is not marked keep, and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key, pruner),
+		check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name, keepAnnotation),
+	)
 }
 
 // prunerOf returns the release whose stored manifest may still hold an unprotected database.
@@ -98,8 +104,8 @@ func (t *timeline) predates(successor *timeline) bool {
 }
 
 // notePendingDatabase warns of the first version of the handover, which knew only the default name.
-func (v *Verdict) notePendingDatabase(key kube.Key, db ownership) {
+func (j *judgement) notePendingDatabase(key kube.Key, db ownership) {
 	if db.owner != "seaweedfs"+oldDatabaseOwner {
-		v.Notes = append(v.Notes, fmt.Sprintf("%s belongs to an instance not named seaweedfs: upgrade to v1.5.4 or later, never to v1.5.0-v1.5.3", key))
+		j.Note(fmt.Sprintf("%s belongs to an instance not named seaweedfs: upgrade to v1.5.4 or later, never to v1.5.0-v1.5.3", key))
 	}
 }

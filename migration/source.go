@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
-// Source reads and judges the migrations of a live cluster.
-type Source struct {
+// source reads and judges the migrations of a live cluster.
+type source struct {
+	cluster   kube.Cluster
 	adoptedAt int
 
 	releases                                            *kube.View[helmRelease]
@@ -18,14 +20,15 @@ type Source struct {
 	controlPlanes                                       *kube.View[helm.Minor]
 	stamp                                               *kube.View[stamp]
 	hook                                                *kube.View[hook]
-	verdict                                             kube.Memo[Verdict]
+	verdict                                             domain.Memo
 }
 
-// NewSource registers the watches that the checks need. adoptedAt is the stamp
+// newSource registers the watches that the checks need. adoptedAt is the stamp
 // from which the adoption of nodeGroups has run.
-func NewSource(hub *kube.Hub, adoptedAt int) *Source {
+func newSource(hub *kube.Hub, adoptedAt int) *source {
 	const capi = "cluster.x-k8s.io"
-	return &Source{
+	return &source{
+		cluster:       hub,
 		adoptedAt:     adoptedAt,
 		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
 		deployments:   kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
@@ -40,8 +43,7 @@ func NewSource(hub *kube.Hub, adoptedAt int) *Source {
 	}
 }
 
-// Read returns the verdict; it is the same pointer while nothing has changed.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err := kube.Require(ctx, s.releases); err != nil {
 		return nil, err
 	}
@@ -54,10 +56,12 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if poolsErr != nil && len(s.stamp.Items())+len(s.databases.Items()) == 0 {
 		return nil, fmt.Errorf("there is no migration stamp, and %w", poolsErr)
 	}
-	return s.verdict.Get(revision, func() Verdict { return judge(s.snapshot(poolsErr == nil), s.adoptedAt) }), nil
+	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict {
+		return judge(s.snapshot(poolsErr == nil), s.adoptedAt).verdict()
+	}), nil
 }
 
-func (s *Source) snapshot(poolsServed bool) *snapshot {
+func (s *source) snapshot(poolsServed bool) *snapshot {
 	taken := &snapshot{stamp: only(s.stamp), hook: only(s.hook), poolsServed: poolsServed}
 	taken.stampUnseen, taken.skipsListed = !s.stamp.Holds(helm.SystemNamespace), len(s.skips.Items()) > 0
 	taken.releases, taken.deployments = s.releases.Items(), s.deployments.Items()

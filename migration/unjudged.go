@@ -9,31 +9,31 @@ import (
 )
 
 // judgeBlindSpots makes a finding of each thing that keeps pools or databases from being judged.
-func (v *Verdict) judgeBlindSpots(s *snapshot) {
+func (j *judgement) judgeBlindSpots(s *snapshot) {
 	stamp := kube.Key{Namespace: helm.SystemNamespace, Name: helm.StampName}
 	needed := len(s.deployments)+len(s.databases) > 0 || s.hook != nil
 	look := check.Kubectl(stamp.Namespace, "get", "configmap", stamp.Name, "--ignore-not-found", "-o", "yaml")
 	const consequence = "so pools and databases that an upgrade would delete cannot be told from safe ones."
 	switch {
 	case s.stamp != nil && !s.stamp.readable:
-		v.Findings = append(v.Findings, check.NotJudged("migration", stamp.String(), reasonUnreadableStamp,
+		j.Add(check.NotJudged("migration", stamp.String(), reasonUnreadableStamp,
 			"The migration stamp is not a number, "+consequence, check.Advice("Its key version must be a plain number, such as 57:"), look))
 	case s.stamp == nil && needed && !s.stampUnseen:
-		v.Findings = append(v.Findings, check.NotJudged("migration", stamp.String(), "missing",
+		j.Add(check.NotJudged("migration", stamp.String(), "missing",
 			"The migration stamp is gone, "+consequence, check.Advice("WARNING: restore it from a backup before any upgrade. A guess can skip migrations for good."), look))
 	}
-	for _, g := range v.NodeGroups {
+	for _, g := range j.nodeGroups {
 		switch {
 		case g.State != stateUnknown:
 		case g.Reason == reasonNoStamp && s.stampUnseen:
-			v.NotJudged++
+			j.LeaveOutObjects(1, "")
 		case g.Name == "" || g.Cluster == "": // the entry of the release that is to blame
-			v.Findings = append(v.Findings, unusableRelease(s, g))
+			j.Add(unusableRelease(s, g))
 		}
 	}
 }
 
-func unusableRelease(s *snapshot, g NodeGroup) check.Finding {
+func unusableRelease(s *snapshot, g nodeGroup) check.Finding {
 	release := kube.Key{Namespace: g.Namespace, Name: g.Name}
 	if g.Name == "" {
 		release = s.parentOf(g.Namespace, g.Cluster)

@@ -48,10 +48,10 @@ func (c chassis) ofKubeOVN() bool {
 	return bytes.Contains(c.ExternalIDs, []byte(`["vendor","kube-ovn"]`))
 }
 
-func (v *Verdict) judgeChassis(s *snapshot, down map[outage]bool) {
+func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 	if s.chassis == nil {
 		if s.expectsMembers {
-			v.leaveOut("chassis", "SB could not be read")
+			j.LeaveOut("chassis", "SB could not be read")
 		}
 		return
 	}
@@ -61,7 +61,7 @@ func (v *Verdict) judgeChassis(s *snapshot, down map[outage]bool) {
 	}
 	for _, c := range s.chassis {
 		if registered[c.Name], byHost[c.Hostname] = true, true; !claimed[c.Name] {
-			v.judgeUnclaimed(s, c)
+			j.judgeUnclaimed(s, c)
 		}
 	}
 	for key, n := range s.nodes {
@@ -69,7 +69,7 @@ func (v *Verdict) judgeChassis(s *snapshot, down map[outage]bool) {
 		// A stale row under its name blocks the new one, and a dead agent never registers: those are the findings then.
 		explained := byHost[key.Name] || down[outage{ovs, key.Name}] || down[outage{cni, key.Name}]
 		if n.ready && !n.leaving && expected && !registered[n.chassis] && !explained {
-			v.suspect(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
+			j.suspect(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
 				fmt.Sprintf("Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
 				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). Read the log of this pod:"),
 				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)), momentPatience)
@@ -77,7 +77,7 @@ func (v *Verdict) judgeChassis(s *snapshot, down map[outage]bool) {
 	}
 }
 
-func (v *Verdict) judgeUnclaimed(s *snapshot, c chassis) {
+func (j *judgement) judgeUnclaimed(s *snapshot, c chassis) {
 	n, hasNode := s.nodes[kube.Key{Name: c.Hostname}]
 	detail := fmt.Sprintf("The chassis %s of host %s belongs to no node, yet every node keeps a tunnel to it.", c.Name, c.Hostname)
 	switch {
@@ -86,10 +86,10 @@ func (v *Verdict) judgeUnclaimed(s *snapshot, c chassis) {
 	case hasNode:
 		detail = fmt.Sprintf("The chassis %s is left from an earlier install of node %s, whose own is %s. On the same address it keeps that one from registering.", c.Name, c.Hostname, n.chassis)
 	case !c.ofKubeOVN():
-		v.Notes = append(v.Notes, fmt.Sprintf("the chassis %s is not Kube-OVN's, and is taken to be from outside Kubernetes", c.Name))
+		j.Note(fmt.Sprintf("the chassis %s is not Kube-OVN's, and is taken to be from outside Kubernetes", c.Name))
 		return
 	}
-	v.suspect(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
+	j.suspect(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
 		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
 		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(), "--if-exists", "chassis-del", c.Name)), momentPatience)
 }

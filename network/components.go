@@ -12,6 +12,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -119,7 +120,7 @@ func trimPod(centralPods labels.Selector) func(*kube.Object) (pod, bool) {
 // outage is a component that has no ready pod: anywhere, or on one node.
 type outage struct{ component, node string }
 
-func (v *Verdict) judgeComponents(s *snapshot) (down map[outage]bool) {
+func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 	down = map[outage]bool{}
 	placed := map[outage][]pod{}
 	for _, p := range s.pods {
@@ -127,20 +128,22 @@ func (v *Verdict) judgeComponents(s *snapshot) (down map[outage]bool) {
 			placed[place] = append(placed[place], p)
 		}
 	}
-	for _, w := range s.workloads {
-		rolls := false
+	for key, w := range s.workloads {
+		var deadlines []time.Time
 		for _, place := range s.placesOf(w) {
-			if pods := placed[place]; slices.ContainsFunc(pods, func(p pod) bool { return p.ready }) {
+			if slices.ContainsFunc(placed[place], func(p pod) bool { return p.ready }) {
 				continue
-			} else if s.onItsWay(w, pods) {
-				rolls = true
-			} else {
-				v.suspect(s.outageFinding(place), momentPatience)
 			}
 			down[place] = true
+			if deadline, onItsWay := s.startDeadline(w, placed[place]); onItsWay {
+				deadlines = append(deadlines, deadline)
+			} else {
+				j.suspect(s.outageFinding(place), momentPatience)
+			}
 		}
-		if rolls {
-			v.Rollouts++
+		if len(deadlines) > 0 {
+			first := slices.MinFunc(deadlines, time.Time.Compare)
+			j.Pending = append(j.Pending, domain.Work{Kind: "network rollout", Subject: key, Deadline: first})
 		}
 	}
 	return down
@@ -163,12 +166,18 @@ func (s *snapshot) placesOf(w workload) (places []outage) {
 	return places
 }
 
-// onItsWay tells a rollout, or a replaced pod, from a workload that is down.
-func (s *snapshot) onItsWay(w workload, pods []pod) bool {
+// startDeadline tells a rollout, or a replaced pod, from a workload that is down.
+func (s *snapshot) startDeadline(w workload, pods []pod) (deadline time.Time, onItsWay bool) {
 	if len(pods) == 0 {
-		return w.rolling
+		return time.Time{}, w.rolling
 	}
-	return slices.ContainsFunc(pods, func(p pod) bool { return !p.failing && (p.starting || w.rolling) && s.now.Sub(p.created) < startTime })
+	for _, p := range pods {
+		own := p.created.Add(startTime)
+		if !p.failing && (p.starting || w.rolling) && own.After(deadline) {
+			deadline = own
+		}
+	}
+	return deadline, s.now.Before(deadline)
 }
 
 func (s *snapshot) outageFinding(place outage) check.Finding {

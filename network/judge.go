@@ -1,34 +1,25 @@
-// Package network checks what a new pod's network needs beyond Raft: ovn-northd,
-// the chassis, Kube-OVN's own workloads, and free addresses.
 package network
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
-	"cozystack-exporter/internal/table"
 )
 
-// Verdict is the judgement of the network.
-type Verdict struct {
-	Findings []check.Finding
-	Subnets  []Subnet
-	// ActiveNorthd counts those that say so. It is nil if northd is not judged.
-	ActiveNorthd *int
-	// Rollouts counts the workloads that lack a ready pod only because they are being replaced.
-	Rollouts int
-	// Notes say what could not be judged, and Unchecked names it in a word or two.
-	Notes, Unchecked []string
-
-	members []*member
+// judgement is a verdict in the making, with what its metrics and tables show.
+type judgement struct {
+	domain.Verdict
+	families []family
+	// activeNorthd counts those that say so. It is nil if northd is not judged.
+	activeNorthd *int
+	members      []*member
 	// suspicions are findings only once they have lasted.
 	suspicions []suspicion
 }
@@ -95,29 +86,25 @@ func (s *snapshot) lacksQuorum() bool {
 }
 
 // judge is a pure function of the snapshot.
-func judge(s *snapshot) *Verdict {
-	v := &Verdict{members: s.members}
-	v.judgeQueries(s)
-	v.judgeNorthd(s)
-	stopsAddresses := len(v.suspicions) > 0 || s.lacksQuorum()
-	down := v.judgeComponents(s)
-	v.judgeChassis(s, down)
-	v.judgeSubnets(s)
+func judge(s *snapshot) *judgement {
+	j := &judgement{members: s.members}
+	j.judgeQueries(s)
+	j.judgeNorthd(s)
+	stopsAddresses := len(j.suspicions) > 0 || s.lacksQuorum()
+	down := j.judgeComponents(s)
+	j.judgeChassis(s, down)
+	j.judgeSubnets(s)
 	if !stopsAddresses && !down[outage{component: controller}] {
-		v.judgePendingPods(s, down)
+		j.judgePendingPods(s, down)
 	}
-	return v
+	return j
 }
 
-func (v *Verdict) suspect(f check.Finding, patience time.Duration, keys ...string) {
-	v.suspicions = append(v.suspicions, suspicion{f, patience, keys})
+func (j *judgement) suspect(f check.Finding, patience time.Duration, keys ...string) {
+	j.suspicions = append(j.suspicions, suspicion{f, patience, keys})
 }
 
-func (v *Verdict) leaveOut(what, why string) {
-	v.Unchecked, v.Notes = append(v.Unchecked, what), append(v.Notes, what+" not judged: "+why)
-}
-
-func (v *Verdict) judgeQueries(s *snapshot) {
+func (j *judgement) judgeQueries(s *snapshot) {
 	failed := maps.Clone(s.failedQueries)
 	for _, m := range s.members {
 		if m.err != nil && m.northd != unknown { // a pod that cannot be asked at all is the ovn collector's finding
@@ -125,22 +112,8 @@ func (v *Verdict) judgeQueries(s *snapshot) {
 		}
 	}
 	for _, subject := range slices.Sorted(maps.Keys(failed)) {
-		v.suspect(check.NotJudged("network", subject, "query_failed",
-			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %v.", subject, failed[subject]),
+		j.suspect(check.NotJudged("network", subject, "query_failed",
+			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %j.", subject, failed[subject]),
 			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
 	}
-}
-
-// Tables lists each ovn-northd, and each subnet.
-func (v *Verdict) Tables() []*table.Table {
-	northd := table.New("northd", "ovn-northd", "POD", "STATE", "CONNECTED TO")
-	for _, m := range v.members {
-		linked := slices.DeleteFunc([]string{"nb", "sb"}, func(db string) bool { return !m.linked[central.Database(db)] })
-		northd.Add(len(linked) < 2, m.Pod.Name, m.northd, cmp.Or(strings.Join(linked, ", "), "-"))
-	}
-	subnets := table.New("subnets", "Subnets", "SUBNET", "FAMILY", "USED", "FREE")
-	for _, s := range v.Subnets {
-		subnets.Add(s.Free == 0, s.Name, s.Family, fmt.Sprintf("%.9g", s.Used), fmt.Sprintf("%.9g", s.Free))
-	}
-	return []*table.Table{northd.TroubleFirst(), subnets.TroubleFirst()}
 }

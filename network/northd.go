@@ -23,61 +23,61 @@ func names(members []*member) string {
 	return check.List(list)
 }
 
-func (v *Verdict) judgeNorthd(s *snapshot) {
+func (j *judgement) judgeNorthd(s *snapshot) {
 	if !s.expectsMembers {
 		return
 	}
 	if s.source(central.SB) == nil {
-		v.leaveOut("northd", "SB has no single cluster with quorum, or none that answers")
+		j.LeaveOut("northd", "SB has no single cluster with quorum, or none that answers")
 		return
 	}
 	holders, quiet, unseen := s.withNorthd(active), s.withNorthd(silent), s.withNorthd(unknown, unreadable)
 	// A standby that is connected would have taken a lock that nobody holds.
 	lockHeld := slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool { return m.linked[central.SB] })
-	v.ActiveNorthd = new(len(holders))
+	j.activeNorthd = new(len(holders))
 	switch {
 	case len(holders) > 0:
-		v.judgeHolder(s, holders[0])
+		j.judgeHolder(s, holders[0])
 	case len(unseen) > 0:
-		v.ActiveNorthd = nil
-		v.leaveOut("northd", "none that answers is active, and "+names(unseen)+" cannot be asked")
-		v.judgePorts(s, logOf(s.members[0]))
+		j.activeNorthd = nil
+		j.LeaveOut("northd", "none that answers is active, and "+names(unseen)+" cannot be asked")
+		j.judgePorts(s, logOf(s.members[0]))
 	case len(quiet) > 0:
-		v.stalled("No ovn-northd is active, and the one in "+names(quiet)+" does not answer, so it is taken to hold the lock.", takeoverPatience,
+		j.stalled("No ovn-northd is active, and the one in "+names(quiet)+" does not answer, so it is taken to hold the lock.", takeoverPatience,
 			append([]check.Step{check.Advice("SB drops a silent client within two minutes, and a standby then takes over. If that does not happen:")}, s.ifSpare(quiet, killNorthd)...))
 	case lockHeld:
-		v.stalled("No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.", reconnectPatience,
+		j.stalled("No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.", reconnectPatience,
 			append([]check.Step{check.Advice("SB drops a silent client within two minutes. If it does not, look for an ovn-northd outside these pods.")}, logOf(s.members[0])...))
 	default:
-		v.judgeWithoutHolder(s)
+		j.judgeWithoutHolder(s)
 	}
 }
 
 const northdImpact = " No change to the network takes effect, so no new pod or VM gets one."
 
-func (v *Verdict) stalled(detail string, patience time.Duration, remedy []check.Step, keys ...string) {
-	v.suspect(check.New(check.OVNNorthdStalled, nil, detail+northdImpact, remedy...), patience, keys...)
+func (j *judgement) stalled(detail string, patience time.Duration, remedy []check.Step, keys ...string) {
+	j.suspect(check.New(check.OVNNorthdStalled, nil, detail+northdImpact, remedy...), patience, keys...)
 }
 
-func (v *Verdict) judgeHolder(s *snapshot, holder *member) {
+func (j *judgement) judgeHolder(s *snapshot, holder *member) {
 	switch {
 	case s.source(central.NB) == nil:
-		v.leaveOut("ports", "NB has no single cluster with quorum, or none that answers")
+		j.LeaveOut("ports", "NB has no single cluster with quorum, or none that answers")
 	case !holder.linked[central.NB]:
-		v.stalled("The ovn-northd in "+holder.Pod.Name+" holds the lock, but is cut off from NB (TCP port 6641).", reconnectPatience, s.handOver(holder))
+		j.stalled("The ovn-northd in "+holder.Pod.Name+" holds the lock, but is cut off from NB (TCP port 6641).", reconnectPatience, s.handOver(holder))
 	default:
-		v.judgePorts(s, s.handOver(holder))
+		j.judgePorts(s, s.handOver(holder))
 	}
 }
 
 // judgePorts needs the same name to last: under steady writes some port is always on its way.
-func (v *Verdict) judgePorts(s *snapshot, remedy []check.Step) {
+func (j *judgement) judgePorts(s *snapshot, remedy []check.Step) {
 	if len(s.unseenPorts) > 0 {
-		v.stalled("Ports that are in NB do not reach SB: "+check.List(s.unseenPorts)+".", reconnectPatience, remedy, s.unseenPorts...)
+		j.stalled("Ports that are in NB do not reach SB: "+check.List(s.unseenPorts)+".", reconnectPatience, remedy, s.unseenPorts...)
 	}
 }
 
-func (v *Verdict) judgeWithoutHolder(s *snapshot) {
+func (j *judgement) judgeWithoutHolder(s *snapshot) {
 	var states []string
 	for _, m := range s.members {
 		states = append(states, m.Pod.Name+" "+strings.Replace(m.northd, standby, "cut off from SB", 1))
@@ -89,7 +89,7 @@ func (v *Verdict) judgeWithoutHolder(s *snapshot) {
 	if resting := s.withNorthd(paused); len(resting) > 0 {
 		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"), resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
 	}
-	v.suspect(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
+	j.suspect(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
 }
 
 func logOf(m *member) []check.Step {

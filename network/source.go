@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -22,16 +21,8 @@ const (
 	maxRechecking = 25 * time.Second
 )
 
-// Options say where Kube-OVN is and how to ask it.
-type Options struct {
-	Namespace string
-	// Selector picks the pods of ovn-central.
-	Selector labels.Selector
-	Timeout  time.Duration
-}
-
-// Source reads and judges the network. One goroutine at a time may use it.
-type Source struct {
+// source reads and judges the network. One goroutine at a time may use it.
+type source struct {
 	namespace               string
 	cluster                 kube.Cluster
 	nodes                   *kube.View[node]
@@ -46,12 +37,12 @@ type Source struct {
 	watchlist watchlist
 }
 
-// NewSource returns a source whose exec streams end with ctx.
-func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
+// newSource returns a source whose exec streams end with ctx.
+func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *source {
 	workloads := func(plural string) *kube.View[workload] {
 		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, trimWorkload(options.Selector))
 	}
-	return &Source{
+	return &source{
 		namespace: options.Namespace, cluster: hub,
 		nodes:       kube.Watch(hub, kube.Nodes(), trimNode),
 		deployments: workloads("deployments"), daemonSets: workloads("daemonsets"),
@@ -62,20 +53,20 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 	}
 }
 
-// Read looks until each suspicion has passed or has lasted, so that one round gives a verdict.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+// read looks until each suspicion has passed or has lasted, so that one round gives a verdict.
+func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	began := time.Now()
 	for looked := began; ; looked = time.Now() {
-		v, err := s.look(ctx)
+		j, err := s.look(ctx)
 		if err != nil {
 			s.watchlist = nil
 			return nil, err
 		}
-		confirmed, undecided := s.watchlist.update(v.suspicions, looked, began, s.cluster.Partial())
+		confirmed, undecided := s.watchlist.update(j.suspicions, looked, began, s.cluster.Partial())
 		if !undecided || time.Since(began) > maxRechecking {
-			v.Findings = append(v.Findings, confirmed...)
-			check.Sort(v.Findings)
-			return v, nil
+			j.Add(confirmed...)
+			check.Sort(j.Findings)
+			return j.verdict(), nil
 		}
 		if !kube.Sleep(ctx, recheckPause) {
 			return nil, context.Cause(ctx)
@@ -83,7 +74,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	}
 }
 
-func (s *Source) look(ctx context.Context) (*Verdict, error) {
+func (s *source) look(ctx context.Context) (*judgement, error) {
 	if _, err := kube.Sync(ctx, s.pods, s.deployments, s.daemonSets, s.nodes, s.pending, s.subnets); err != nil {
 		s.prober.Hold(nil)
 		return nil, err
@@ -98,14 +89,14 @@ func (s *Source) look(ctx context.Context) (*Verdict, error) {
 	if err := s.probe(ctx, taken); err != nil {
 		return nil, err
 	}
-	v := judge(taken)
+	j := judge(taken)
 	if s.cluster.Partial() {
-		v.leaveOut("northd", "files do not show it")
+		j.LeaveOut("northd", "files do not show it")
 	}
-	return v, nil
+	return j, nil
 }
 
-func (s *Source) snapshot() (taken *snapshot, containers []central.Container) {
+func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 	taken = &snapshot{
 		namespace: s.namespace, now: s.cluster.Now(), failedQueries: map[string]error{},
 		nodes: s.nodes.Items(), pods: s.pods.Items(), podsKnown: s.pods.Holds(s.namespace), pending: s.pending.Items(), subnets: s.subnets.Items(),
@@ -127,7 +118,7 @@ func (s *Source) snapshot() (taken *snapshot, containers []central.Container) {
 }
 
 // probe asks each member about itself, and then the leaders about their content.
-func (s *Source) probe(ctx context.Context, taken *snapshot) error {
+func (s *source) probe(ctx context.Context, taken *snapshot) error {
 	members, err := central.Each(s.prober.Pool, func(k *central.Keeper) *member { return new(s.prober.askMember(ctx, k)) })
 	if err != nil {
 		return err
@@ -154,7 +145,7 @@ func (s *Source) probe(ctx context.Context, taken *snapshot) error {
 }
 
 // missingPorts compares all ports when that is due, and again for as long as a gap from the time before is still there.
-func (s *Source) missingPorts(ctx context.Context, nb, sb *member) ([]string, error) {
+func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, error) {
 	names, err := s.prober.unseenPorts(ctx, nb)
 	if err != nil || (len(s.gaps) == 0 && time.Now().Before(s.compareDue)) {
 		return names, err

@@ -18,14 +18,14 @@ import (
 // addressTime is how long a scheduled pod may wait for its address. In health that takes under a second.
 const addressTime = 2 * time.Minute
 
-// Subnet is one address family of a Subnet that hands out addresses. A /64 overflows any integer.
-type Subnet struct {
-	Name, Family string
-	Used, Free   float64
+// family is one address family of a Subnet that hands out addresses. A /64 overflows any integer.
+type family struct {
+	subnet, name string
+	used, free   float64
 }
 
 type subnet struct {
-	families   []Subnet
+	families   []family
 	namespaces []string
 	isDefault  bool
 	tenant     string
@@ -45,9 +45,9 @@ func trimSubnet(o *kube.Object) (subnet, bool) {
 		V6Free float64 `json:"v6availableIPs"`
 	}](o.Status)
 	s := subnet{namespaces: spec.Namespaces, isDefault: spec.Default, tenant: o.Metadata.Labels["cozystack.io/tenantName"]}
-	for _, f := range []Subnet{{o.Metadata.Name, "ipv4", status.V4Used, status.V4Free}, {o.Metadata.Name, "ipv6", status.V6Used, status.V6Free}} {
+	for _, f := range []family{{o.Metadata.Name, "ipv4", status.V4Used, status.V4Free}, {o.Metadata.Name, "ipv6", status.V6Used, status.V6Free}} {
 		// A family that the subnet lacks has 0 and 0.
-		if f.Free > 0 || (f.Used > 0 && !excludesAll(spec.CIDRBlock, f.Family == "ipv4", spec.ExcludeIPs)) {
+		if f.free > 0 || (f.used > 0 && !excludesAll(spec.CIDRBlock, f.name == "ipv4", spec.ExcludeIPs)) {
 			s.families = append(s.families, f)
 		}
 	}
@@ -79,20 +79,20 @@ func excludesAll(blocks string, ipv4 bool, exclusions []string) bool {
 }
 
 func (s subnet) exhausted() bool {
-	return slices.ContainsFunc(s.families, func(f Subnet) bool { return f.Free == 0 })
+	return slices.ContainsFunc(s.families, func(f family) bool { return f.free == 0 })
 }
 
-func (v *Verdict) judgeSubnets(s *snapshot) {
+func (j *judgement) judgeSubnets(s *snapshot) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.subnets), kube.Key.Compare) {
 		for _, f := range s.subnets[key].families {
-			if v.Subnets = append(v.Subnets, f); f.Free > 0 {
+			if j.families = append(j.families, f); f.free > 0 {
 				continue
 			}
 			owner := map[bool]string{true: " of the tenant " + s.subnets[key].tenant}[s.subnets[key].tenant != ""]
-			v.Findings = append(v.Findings, check.New(check.SubnetExhausted, check.Labels{"subnet": f.Name, "family": f.Family},
-				fmt.Sprintf("The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.", f.Name, owner, f.Used, f.Family),
+			j.Add(check.New(check.SubnetExhausted, check.Labels{"subnet": f.subnet, "family": f.name},
+				fmt.Sprintf("The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.", f.subnet, owner, f.used, f.name),
 				check.Advice("Compare these with the pods and VMs that exist. Never delete IP objects in bulk."),
-				check.Command("kubectl", "get", "ips.kubeovn.io", "-l", annotationPrefix+"subnet="+f.Name)))
+				check.Command("kubectl", "get", "ips.kubeovn.io", "-l", annotationPrefix+"subnet="+f.subnet)))
 		}
 	}
 }
@@ -135,7 +135,7 @@ func (s *snapshot) inExhaustedSubnet(namespace string, p pendingPod) bool {
 	return exhausted || (!bound && defaultExhausted)
 }
 
-func (v *Verdict) judgePendingPods(s *snapshot, down map[outage]bool) {
+func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
 	var waiting []string
 	var first kube.Key
 	for _, key := range slices.SortedFunc(maps.Keys(s.pending), kube.Key.Compare) {
@@ -149,7 +149,7 @@ func (v *Verdict) judgePendingPods(s *snapshot, down map[outage]bool) {
 		return
 	}
 	stillWaits := check.Kubectl(first.Namespace, "get", "pod", first.Name, "-o", `jsonpath={.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`) + " | grep -qx Pending"
-	v.Findings = append(v.Findings, check.New(check.PodsWithoutAddress, nil,
+	j.Add(check.New(check.PodsWithoutAddress, nil,
 		fmt.Sprintf("kube-ovn-controller has given no address for over two minutes to %s: %s.", check.Count(len(waiting), "scheduled pod"), check.List(waiting)),
 		slices.Concat([]check.Step{
 			check.Advice("Its events say whether the pod asks for something that cannot be had:"), check.Kubectl(first.Namespace, "describe", "pod", first.Name),

@@ -9,6 +9,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/raft"
 )
@@ -17,7 +18,7 @@ import (
 const searchInterval = time.Minute
 
 // absence is no ErrAbsent if ovn-central runs in another namespace: then it is there, and unwatched.
-func (s *Source) absence(ctx context.Context) error {
+func (s *source) absence(ctx context.Context) error {
 	hint := "plain Kube-OVN needs --ovn.namespace=kube-system"
 	if s.options.Namespace == "kube-system" {
 		hint = "Cozystack keeps it in cozy-kubeovn, not kube-system"
@@ -26,7 +27,7 @@ func (s *Source) absence(ctx context.Context) error {
 		return fmt.Errorf("ovn-central (%s) is not in namespace %s, but runs in %s: pass --ovn.namespace=%s (%s)",
 			s.options.Selector, s.options.Namespace, check.List(found), found[0], hint)
 	}
-	if len(s.withoutNodes) > 0 {
+	if len(s.options.WithoutNodes) > 0 {
 		return fmt.Errorf("cannot answer --ovn.without-node: there is no ovn-central in namespace %s; %s", s.options.Namespace, hint)
 	}
 	return fmt.Errorf("ovn-central (%s) is %w in namespace %s; %s", s.options.Selector, kube.ErrAbsent, s.options.Namespace, hint)
@@ -34,7 +35,7 @@ func (s *Source) absence(ctx context.Context) error {
 
 // finderOf returns a search for the other namespaces that have an ovn-central.
 // It tries two ways, and ignores their errors, since RBAC may allow one or neither.
-func finderOf(cluster kube.Cluster, options Options) func(context.Context) []string {
+func finderOf(cluster kube.Cluster, options domain.OVNOptions) func(context.Context) []string {
 	var found []string
 	var searched time.Time
 	return func(ctx context.Context) []string {

@@ -11,8 +11,8 @@ import (
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// JudgeTexts judges saved output of cluster/status. With none, the error is kube.ErrAbsent.
-func JudgeTexts(texts []files.StatusText) (*Verdict, error) {
+// judgeTexts judges saved output of cluster/status. With none, the error is kube.ErrAbsent.
+func judgeTexts(texts []files.StatusText) (*raft.Result, error) {
 	if len(texts) == 0 {
 		return nil, kube.Absent("the files hold no output of cluster/status")
 	}
@@ -38,7 +38,7 @@ func (s *saved) read(name string, file io.Reader) {
 }
 
 // judge makes findings of what cannot be used, unless that is all there is.
-func (s *saved) judge() (*Verdict, error) {
+func (s *saved) judge() (*raft.Result, error) {
 	if len(s.Answers) == 0 && len(s.Unusable) > 0 {
 		return nil, s.Unusable[0]
 	}

@@ -19,7 +19,7 @@ const (
 // needsRecheck guards against views that were not taken at one instant.
 // A daemon looks twice at what is new; a patient reader keeps looking while the
 // cluster is visibly on its way to agreement.
-func (s *Source) needsRecheck(v *raft.Verdict, looks int, elapsed time.Duration) bool {
+func (s *source) needsRecheck(v *raft.Result, looks int, elapsed time.Duration) bool {
 	if looks == 1 {
 		return slices.ContainsFunc(v.Findings, func(f check.Finding) bool { return mayBePassing(f) && !holds(s.last, f) })
 	}
@@ -30,6 +30,6 @@ func mayBePassing(f check.Finding) bool {
 	return f.Check != check.OVNMemberDown && f.Check != check.OVNMemberUnreachable && f.Check != check.OVNStorageFailed
 }
 
-func holds(v *raft.Verdict, f check.Finding) bool {
+func holds(v *raft.Result, f check.Finding) bool {
 	return v != nil && slices.ContainsFunc(v.Findings, func(own check.Finding) bool { return own.Identity() == f.Identity() })
 }

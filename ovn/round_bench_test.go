@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/raft"
 	"cozystack-exporter/test/lab"
@@ -56,13 +57,13 @@ func serialExecs(b *testing.B, client *kube.Client, pods map[kube.Key]raft.Pod) 
 func BenchmarkRound(b *testing.B) {
 	kubeconfig, namespace := lab.BenchmarkTarget(b)
 	client := lab.Must(kube.Connect(kubeconfig, ""))(b)
-	source := NewSource(b.Context(), kube.NewHub(b.Context(), client),
-		Options{Namespace: namespace, Selector: labels.Set{"app": "ovn-central"}.AsSelector(), Timeout: 3 * time.Second})
+	source := newSource(b.Context(), kube.NewHub(b.Context(), client),
+		domain.OVNOptions{Namespace: namespace, Selector: labels.Set{"app": "ovn-central"}.AsSelector(), Timeout: 3 * time.Second})
 	round := func(i int) {
 		if i%4 == 0 { // as often as the storage status falls due at the default interval
 			source.prober.ForgetStorage()
 		}
-		if v := lab.Must(source.Read(b.Context()))(b); len(v.Findings) > 0 {
+		if v := lab.Must(source.judge(b.Context()))(b); len(v.Findings) > 0 {
 			b.Fatalf("the cluster is not healthy: %+v", v.Findings)
 		}
 	}

@@ -8,48 +8,36 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/probe"
 	"cozystack-exporter/ovn/internal/raft"
 )
 
-// Options say where ovn-central is and how to ask it.
-type Options struct {
-	Namespace string
-	Selector  labels.Selector
-	// Timeout bounds one database's answer. It is rounded up to whole seconds.
-	Timeout time.Duration
-	// Patient makes Read wait out an election or a relabelling that is under
-	// way, for callers that get no later round to correct this one.
-	Patient bool
-}
-
-// Source reads and judges a live cluster. One goroutine at a time may use it.
-type Source struct {
-	options      Options
+// source reads and judges a live cluster. One goroutine at a time may use it.
+type source struct {
+	options      domain.OVNOptions
 	pods         *kube.View[raft.Pod]
 	deployments  *kube.View[raft.Workload]
 	statefulSets *kube.View[raft.Workload]
 	nodes        *kube.View[string]
 	prober       *probe.Prober
 	elsewhere    func(context.Context) []string
-	withoutNodes []string
 	elections    map[string]*raft.Elections
-	last         *raft.Verdict
+	last         *raft.Result
 	// names is what each database last called its members. It outlasts a failed round.
 	names map[string]map[string]raft.Name
 }
 
-// NewSource returns a source whose exec streams end with ctx.
-func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
+// newSource returns a source whose exec streams end with ctx.
+func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *source {
+	options.WithoutNodes = slices.Compact(slices.Sorted(slices.Values(options.WithoutNodes)))
 	workloads := func(plural string) *kube.View[raft.Workload] {
 		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, raft.TrimWorkload(options.Selector))
 	}
-	return &Source{
+	return &source{
 		options:      options,
 		pods:         kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace, Labels: options.Selector.String()}, raft.TrimPod),
 		deployments:  workloads("deployments"),
@@ -62,39 +50,34 @@ func NewSource(ctx context.Context, hub *kube.Hub, options Options) *Source {
 	}
 }
 
-// AskWithout makes each verdict say whether both databases keep quorum without some nodes.
-func (s *Source) AskWithout(nodes []string) {
-	s.withoutNodes = slices.Compact(slices.Sorted(slices.Values(nodes)))
-}
-
-// Read asks every member and judges the answers.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+// judge asks every member and judges the answers.
+func (s *source) judge(ctx context.Context) (*raft.Result, error) {
 	started := time.Now()
-	verdict, err := s.look(ctx)
-	for looks := 1; err == nil && s.needsRecheck(verdict, looks, time.Since(started)); looks++ {
+	result, err := s.look(ctx)
+	for looks := 1; err == nil && s.needsRecheck(result, looks, time.Since(started)); looks++ {
 		if !kube.Sleep(ctx, recheckPause) {
 			return nil, context.Cause(ctx)
 		}
-		verdict, err = s.look(ctx)
+		result, err = s.look(ctx)
 	}
-	if s.last = verdict; err != nil {
+	if s.last = result; err != nil {
 		return nil, err
 	}
-	if err := s.judgeNodes(verdict); err != nil {
+	if err := s.judgeNodes(result); err != nil {
 		return nil, err
 	}
-	for i, db := range verdict.Databases {
-		verdict.Databases[i].LeaderChanges = s.elections[db.Name].Observe(db)
+	for i, db := range result.Databases {
+		result.Databases[i].LeaderChanges = s.elections[db.Name].Observe(db)
 		s.names[db.Name] = db.Names
 	}
-	return verdict, nil
+	return result, nil
 }
 
-func (s *Source) judgeNodes(verdict *raft.Verdict) error {
-	if len(s.withoutNodes) == 0 {
+func (s *source) judgeNodes(result *raft.Result) error {
+	if len(s.options.WithoutNodes) == 0 {
 		return nil
 	}
-	for _, node := range s.withoutNodes {
+	for _, node := range s.options.WithoutNodes {
 		_, known := s.nodes.Items()[kube.Key{Name: node}]
 		for _, p := range s.pods.Items() {
 			known = known || p.Node == node
@@ -103,11 +86,11 @@ func (s *Source) judgeNodes(verdict *raft.Verdict) error {
 			return fmt.Errorf("--ovn.without-node: no node named %q is known", node)
 		}
 	}
-	verdict.Notes = append(verdict.Notes, "the answer about "+check.List(s.withoutNodes)+" covers OVN only, not etcd, storage or workloads")
-	return verdict.AskWithout(s.withoutNodes)
+	result.Note("the answer about " + check.List(s.options.WithoutNodes) + " covers OVN only, not etcd, storage or workloads")
+	return result.AskWithout(s.options.WithoutNodes)
 }
 
-func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
+func (s *source) look(ctx context.Context) (*raft.Result, error) {
 	inv, err := s.inventory(ctx)
 	s.prober.Hold(inv.Containers())
 	if err != nil {
@@ -127,16 +110,16 @@ func (s *Source) look(ctx context.Context) (*raft.Verdict, error) {
 		}
 		return nil, errors.New("cannot exec in any ovn-central pod: " + why)
 	}
-	verdict := raft.Judge(snapshots)
+	result := raft.Judge(snapshots)
 	if inv.Outdated != nil {
-		verdict.Notes = append(verdict.Notes, "the list of pods is outdated, so leader labels are not judged: "+inv.Outdated.Error())
+		result.Note("the list of pods is outdated, so leader labels are not judged: " + inv.Outdated.Error())
 	}
-	return verdict, nil
+	return result, nil
 }
 
 // inventory falls back on the pods last seen while the API server fails, since
 // held streams may outlast that. A refusal is a decision, and ends them.
-func (s *Source) inventory(ctx context.Context) (raft.Inventory, error) {
+func (s *source) inventory(ctx context.Context) (raft.Inventory, error) {
 	_, err := kube.Sync(ctx, s.pods, s.deployments, s.statefulSets, s.nodes)
 	inv := raft.Inventory{
 		Namespace: s.options.Namespace,

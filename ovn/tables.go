@@ -12,8 +12,8 @@ import (
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// Tables shows each database's members, with a matrix of who lists whom beneath.
-func Tables(databases []raft.Database) (tables []*table.Table) {
+// tablesOf shows each database's members, with a matrix of who lists whom beneath.
+func tablesOf(databases []raft.Database) (tables []*table.Table) {
 	titles := map[string]string{"nb": "OVN Northbound (nb)", "sb": "OVN Southbound (sb)"}
 	for _, db := range databases {
 		t := table.New(db.Name, titles[db.Name], "MEMBER", "ROLE", "STATUS", "SERVER", "TERM", "LEADER", "LAG")

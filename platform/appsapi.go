@@ -7,10 +7,9 @@ import (
 	"cozystack-exporter/internal/helm"
 )
 
-func (v *Verdict) judgeAPI(api apiFacts) {
+func (j *judgement) judgeAPI(api apiFacts) {
 	if api.throttled {
-		v.NotJudged++
-		v.Notes = append(v.Notes, appsGroup+" is throttling the exporter, so it is not probed")
+		j.LeaveOutObjects(1, appsGroup+" is throttling the exporter, so it is not probed")
 	}
 	if !api.installed || api.throttled {
 		return
@@ -20,27 +19,23 @@ func (v *Verdict) judgeAPI(api apiFacts) {
 	if api.unavailable != "" {
 		lists.failed = []string{"discovery (" + api.unavailable + ")"}
 	}
-	if v.NotJudged += len(lists.skipped) + len(lists.denied); len(lists.skipped) > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
-	}
-	v.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
+	j.LeaveOutObjects(len(lists.skipped), fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
+	j.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
 		check.Command("kubectl", "get", "apiservice", api.version+"."+appsGroup),
 		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-api", "--tail=50"))
-	if len(lists.denied) > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup, check.List(lists.denied)))
-	}
+	j.LeaveOutObjects(len(lists.denied), fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup, check.List(lists.denied)))
 	if lists.answered == 0 {
 		return
 	}
-	v.judgeProbe("list_kind", lists.wrongKind, "lists under the wrong kind, which breaks typed clients and namespace deletion", upgradeAPI(root)...)
-	v.judgeProbe("resource_version", lists.unversioned, "lists items without a resourceVersion, so they cannot be watched or safely updated", upgradeAPI(root)...)
+	j.judgeProbe("list_kind", lists.wrongKind, "lists under the wrong kind, which breaks typed clients and namespace deletion", upgradeAPI(root)...)
+	j.judgeProbe("resource_version", lists.unversioned, "lists items without a resourceVersion, so they cannot be watched or safely updated", upgradeAPI(root)...)
 	if api.schema == nil {
-		v.Notes = append(v.Notes, "the OpenAPI document of "+appsGroup+" could not be read, so it is not judged")
+		j.Note("the OpenAPI document of " + appsGroup + " could not be read, so it is not judged")
 		return
 	}
-	v.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply", upgradeAPI("/openapi/v3"+root)...)
+	j.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply", upgradeAPI("/openapi/v3"+root)...)
 	if kinds := api.schema.withBooleanAdditional(lists.kinds); len(kinds) > 0 {
-		v.Findings = append(v.Findings, check.New(check.UpgradeHazard,
+		j.Add(check.New(check.UpgradeHazard,
 			check.Labels{"hazard": "boolean_additional_properties", "release_namespace": "", "release": ""},
 			"The schemas of "+check.List(kinds)+" have a boolean additionalProperties, a known defect of Cozystack before v1.5.0. "+
 				"It does no harm unless a ValidatingAdmissionPolicy matches one of these kinds, which then crashes kube-controller-manager.",
@@ -55,10 +50,10 @@ func upgradeAPI(evidence string) []check.Step {
 	}
 }
 
-func (v *Verdict) judgeProbe(probe string, evidence []string, cause string, remedy ...check.Step) {
-	if v.Probes[probe] = len(evidence) == 0; !v.Probes[probe] {
+func (j *judgement) judgeProbe(probe string, evidence []string, cause string, remedy ...check.Step) {
+	if j.probes[probe] = len(evidence) == 0; !j.probes[probe] {
 		detail := fmt.Sprintf("The API %s %s: %s.", appsGroup, cause, check.List(evidence))
-		v.Findings = append(v.Findings, check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...))
+		j.Add(check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...))
 	}
 }
 

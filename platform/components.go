@@ -63,21 +63,21 @@ func runningVersion(target string, deployments map[kube.Key]components) string {
 	return running
 }
 
-func (v *Verdict) judgeComponents(s snapshot) {
+func (j *judgement) judgeComponents(s snapshot) {
 	want, known := s.deployments[kube.Key{Namespace: helm.SystemNamespace, Name: operator}].tags[operator]
 	if !known {
 		return
 	}
-	v.Version = runningVersion(want, s.deployments)
+	j.Facts.Version = runningVersion(want, s.deployments)
 	for _, workloads := range []map[kube.Key]components{s.deployments, s.daemonSets} {
 		for _, key := range slices.SortedFunc(maps.Keys(workloads), kube.Key.Compare) {
 			for image, tag := range workloads[key].tags {
-				if tag != want && !v.Skewed[image] {
-					v.Findings = append(v.Findings, check.New(check.ComponentVersionSkew, check.Labels{"component": image},
+				if tag != want && !j.skewed[image] {
+					j.Add(check.New(check.ComponentVersionSkew, check.Labels{"component": image},
 						fmt.Sprintf("%s runs %s:%s, while the operator is at %s. That is normal only during an upgrade.", key, image, tag, want),
 						check.Advice("See whether its release is stuck or suspended:"), check.Kubectl(key.Namespace, "get", "helmreleases")))
 				}
-				v.Skewed[image] = v.Skewed[image] || tag != want
+				j.skewed[image] = j.skewed[image] || tag != want
 			}
 		}
 	}

@@ -1,4 +1,3 @@
-// Package platform checks Cozystack itself: its aggregated API, its workloads and its components.
 package platform
 
 import (
@@ -7,6 +6,7 @@ import (
 	"slices"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -14,22 +14,16 @@ import (
 // maxKinds bounds the series that count applications; Cozystack has about 30 kinds.
 const maxKinds = 100
 
-// Verdict is the judgement of the platform.
-type Verdict struct {
-	// Probes says of each probe of the apps API that could be judged whether it passed.
-	Probes map[string]bool
-	// Applications counts by kind.
-	Applications     map[string]int
-	WorkloadMonitors int
-	// Skewed says of each core component whether its tag differs from the operator's.
-	Skewed   map[string]bool
-	Findings []check.Finding
-	// Notes name what could not be judged.
-	Notes []string
-	// NotJudged counts what is left out, although no finding says so.
-	NotJudged int
-	// Version is the one that the operator, the API and the controller have all rolled out, if any.
-	Version string
+// judgement is a verdict in the making, with what its metrics show.
+type judgement struct {
+	domain.Verdict
+	// probes says of each probe of the apps API that could be judged whether it passed.
+	probes map[string]bool
+	// applications counts by kind.
+	applications map[string]int
+	monitors     int
+	// skewed says of each core component whether its tag differs from the operator's.
+	skewed map[string]bool
 }
 
 // snapshot is everything the judge knows.
@@ -44,21 +38,30 @@ type snapshot struct {
 }
 
 // judge is a pure function of the snapshot.
-func judge(s snapshot) Verdict {
-	v := Verdict{Probes: map[string]bool{}, Applications: countKinds(s.applications), WorkloadMonitors: len(s.monitors), Skewed: map[string]bool{}}
-	v.judgeAPI(s.api)
-	v.judgeComponents(s)
-	v.judgeWorkloads(s)
+func judge(s snapshot) *judgement {
+	j := &judgement{
+		probes:       map[string]bool{},
+		applications: countKinds(s.applications),
+		monitors:     len(s.monitors),
+		skewed:       map[string]bool{},
+	}
+	j.judgeAPI(s.api)
+	j.judgeComponents(s)
+	j.judgeWorkloads(s)
+	j.judgeSingletons(s)
+	check.Sort(j.Findings)
+	return j
+}
+
+func (j *judgement) judgeSingletons(s snapshot) {
 	for key := range s.singletons {
 		if key != (kube.Key{Namespace: helm.SystemNamespace, Name: "cozystack"}) {
-			v.Findings = append(v.Findings, check.New(check.CozystackObjectMisplaced,
+			j.Add(check.New(check.CozystackObjectMisplaced,
 				check.Labels{"object_namespace": key.Namespace, "object": key.Name},
 				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key, helm.SystemNamespace),
 				check.Kubectl(key.Namespace, "delete", "cozystacks.cozystack.io", key.Name, "--ignore-not-found")))
 		}
 	}
-	check.Sort(v.Findings)
-	return v
 }
 
 func countKinds(applications map[kube.Key]application) map[string]int {

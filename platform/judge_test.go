@@ -52,8 +52,8 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 		{apiFacts{installed: true, lists: []listFacts{{failure: "HTTP 500"}}}, "map[available:false] 0"},
 		{apiFacts{installed: true, lists: []listFacts{good, {denied: errors.New("no")}}}, "map[available:true list_kind:true resource_version:true] 2"},
 	} {
-		if v := judge(snapshot{api: c.api}); fmt.Sprint(v.Probes, len(v.Notes)) != c.want {
-			t.Errorf("%+v: %v %v", c.api, v.Probes, v.Notes)
+		if v := judge(snapshot{api: c.api}); fmt.Sprint(v.probes, len(v.Gaps)) != c.want {
+			t.Errorf("%+v: %v %v", c.api, v.probes, v.Gaps)
 		}
 	}
 }
@@ -67,7 +67,7 @@ func TestOnlyCoreImagesOfThePlatformCanSkew(t *testing.T) {
 	} {
 		kubetest.Put(s.deployments, trimComponents, kubetest.Object(t, w[0], w[1], fmt.Sprintf(`spec: {template: {spec: {containers: [{image: %q}]}}}`, w[2])))
 	}
-	if v := judge(s); fmt.Sprint(v.Skewed, len(v.Findings)) != "map[cozystack-api:false cozystack-operator:false kamaji:true] 1" {
+	if v := judge(s); fmt.Sprint(v.skewed, len(v.Findings)) != "map[cozystack-api:false cozystack-operator:false kamaji:true] 1" {
 		t.Errorf("%+v", v)
 	}
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
-// Source reads and judges the platform of a live cluster.
-type Source struct {
+// source reads and judges the platform of a live cluster.
+type source struct {
 	api                     *apiProber
 	applications            *kube.View[application]
 	monitors                *kube.View[monitor]
@@ -17,16 +18,16 @@ type Source struct {
 	deployments, daemonSets *kube.View[components]
 
 	namespaces kube.Memo[map[string]string]
-	partial    bool
+	cluster    kube.Cluster
 	probed     *apiFacts
-	verdict    kube.Memo[Verdict]
+	verdict    domain.Memo
 }
 
-// NewSource registers the watches that the checks need. Its probes end with ctx.
-func NewSource(ctx context.Context, hub *kube.Hub) *Source {
+// newSource registers the watches that the checks need. Its probes end with ctx.
+func newSource(ctx context.Context, hub *kube.Hub) *source {
 	applications := kube.Watch(hub, helm.Releases(), trimApplication)
-	return &Source{
-		partial:      hub.Partial(),
+	return &source{
+		cluster:      hub,
 		api:          newAPIProber(ctx, hub),
 		applications: applications,
 		monitors:     kube.Watch(hub, helm.WorkloadMonitors(), trimMonitor),
@@ -36,8 +37,7 @@ func NewSource(ctx context.Context, hub *kube.Hub) *Source {
 	}
 }
 
-// Read returns the verdict; it is the same pointer while nothing has changed.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if _, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 		return nil, err
 	}
 	apisAbsent := !probed.installed && s.monitors.Err() != nil && s.singletons.Err() != nil
-	if apisAbsent && !s.partial {
+	if apisAbsent && !s.cluster.Partial() {
 		return nil, fmt.Errorf("the Cozystack APIs are %w", kube.ErrAbsent)
 	}
 	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.deployments, s.daemonSets)
@@ -57,17 +57,18 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 		return nil, kube.Absent("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
 	}
 	if probed != s.probed {
-		s.probed, s.verdict = probed, kube.Memo[Verdict]{}
+		s.probed = probed
+		s.verdict.Forget()
 	}
-	return s.verdict.Get(revision, func() Verdict {
+	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict {
 		return judge(snapshot{
-			api: *probed, applications: s.applications.Items(), partial: s.partial, monitors: s.monitors.Items(), singletons: s.singletons.Items(),
+			api: *probed, applications: s.applications.Items(), partial: s.cluster.Partial(), monitors: s.monitors.Items(), singletons: s.singletons.Items(),
 			deployments: s.deployments.Items(), daemonSets: s.daemonSets.Items(),
-		})
+		}).verdict()
 	}), nil
 }
 
-func (s *Source) namespacesByKind() map[string]string {
+func (s *source) namespacesByKind() map[string]string {
 	namespaces := map[string]string{}
 	for key, a := range s.applications.Items() {
 		namespaces[a.kind] = max(namespaces[a.kind], key.Namespace)

@@ -58,15 +58,15 @@ func trimMonitor(o *kube.Object) (monitor, bool) {
 	return m, !o.Deleting()
 }
 
-func (v *Verdict) judgeWorkloads(s snapshot) {
+func (j *judgement) judgeWorkloads(s snapshot) {
 	for key, m := range s.monitors {
 		vm, seen := s.applications[kube.Key{Namespace: key.Namespace, Name: m.vm}]
 		switch {
 		case !m.failing || vm.mayStop:
 		case m.vm != "" && !seen && s.partial:
-			v.NotJudged++ // its release would say whether the stop is meant
+			j.LeaveOutObjects(1, "") // its release would say whether the stop is meant
 		default:
-			v.Findings = append(v.Findings, check.New(check.WorkloadNotOperational,
+			j.Add(check.New(check.WorkloadNotOperational,
 				check.Labels{"workload_namespace": key.Namespace, "workload": key.Name},
 				fmt.Sprintf("WorkloadMonitor %s counts fewer available replicas than its minimum.", key),
 				check.Advice("Its selector leads to the pods that are not ready:"),

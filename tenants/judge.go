@@ -1,4 +1,3 @@
-// Package tenants finds tenants whose configuration has drifted from their parent's.
 package tenants
 
 import (
@@ -58,37 +57,37 @@ func isFault(reason string) bool {
 	return slices.Contains([]string{reasonParseError, reasonTooLarge, reasonTooDeep, reasonNameCollision}, reason)
 }
 
-func (s *snapshot) judgeTenant(v *Verdict, t tenant) {
+func (s *snapshot) judgeTenant(j *judgement, t tenant) {
 	composed := s.compose(t)
 	consumed := s.judgeValues(t, composed)
-	v.add(t.namespace(), checkValues, consumed)
+	j.add(t.namespace(), checkValues, consumed)
 	if consumed.state == stateInSync {
-		v.add(t.namespace(), checkOutput, s.judgeOutput(t, composed.values))
+		j.add(t.namespace(), checkOutput, s.judgeOutput(t, composed.values))
 	}
 	if t.isRoot() && !t.deleting && s.carriesHash(t) {
-		v.add(t.namespace(), checkSystem, s.judgeSystemHash())
+		j.add(t.namespace(), checkSystem, s.judgeSystemHash())
 	}
 }
 
 // add ignores the zero outcome, which is that of a check that does not apply.
-func (v *Verdict) add(namespace, part string, o outcome) {
+func (j *judgement) add(namespace, part string, o outcome) {
 	if o.state == "" {
 		return
 	}
-	v.States = append(v.States, State{Namespace: namespace, Check: part, State: o.state, Reason: o.reason})
+	j.results = append(j.results, result{namespace: namespace, check: part, state: o.state, reason: o.reason})
 	labels := check.Labels{"tenant_namespace": namespace, "check": part}
 	switch o.state {
 	case stateDrifted:
-		v.Findings = append(v.Findings, check.New(check.TenantHashDrift, labels, o.detail, o.remedy...))
+		j.Add(check.New(check.TenantHashDrift, labels, o.detail, o.remedy...))
 	case stateUnknown:
 		if isFault(o.reason) {
-			v.Findings = append(v.Findings, check.NotJudged("tenants", o.culprit.String(), o.reason,
+			j.Add(check.NotJudged("tenants", o.culprit.String(), o.reason,
 				fmt.Sprintf("%s is malformed, past a limit, or claims another tenant's namespace, so drift that depends on it would go unseen.", o.culprit),
 				check.Advice("The runbook says what to correct for each reason."), check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
 		}
 	case stateSourceMissing:
 		labels["state"], labels["reason"] = o.state, o.reason
-		v.Findings = append(v.Findings, check.New(check.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
+		j.Add(check.New(check.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
 	}
 }
 

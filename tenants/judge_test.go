@@ -56,8 +56,8 @@ func (w world) deploy(namespace, name, spec string) {
 
 func (w world) states() string {
 	var states []string
-	for _, s := range judge(w.snapshot).States {
-		states = append(states, strings.TrimSuffix(s.Check+"="+s.State+":"+s.Reason, ":"))
+	for _, s := range judge(w.snapshot).results {
+		states = append(states, strings.TrimSuffix(s.check+"="+s.state+":"+s.reason, ":"))
 	}
 	return strings.Join(states, " ")
 }
@@ -185,7 +185,7 @@ func TestWhatCannotBeJudgedIsAFindingOnlyIfItIsAFaultOrAllThereIs(t *testing.T) 
 		for _, f := range v.Findings {
 			reasons = append(reasons, f.Labels["reason"])
 		}
-		if got := fmt.Sprint(reasons, v.NotJudged); got != want {
+		if got := fmt.Sprint(reasons, objectsLeftOut(v)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -232,7 +232,14 @@ func TestOneChangedTenantIsTheOnlyOneJudgedAgain(t *testing.T) {
 	before := slices.Clone(kept.pages)
 	w.secret("tenant-a", childValues)
 	w.deploy(rootNamespace, "tenant-c", fromSecret)
-	if kept.judge(w.snapshot); kept.pages[0].verdict == before[0].verdict || kept.pages[1].verdict != before[1].verdict {
+	if kept.judge(w.snapshot); kept.pages[0].judged == before[0].judged || kept.pages[1].judged != before[1].judged {
 		t.Errorf("%+v\n%+v", before, kept.pages)
 	}
+}
+
+func objectsLeftOut(j *judgement) (count int) {
+	for _, gap := range j.Gaps {
+		count += gap.Objects
+	}
+	return count
 }

@@ -25,7 +25,7 @@ type page struct {
 	// collides is true if a tenant on an earlier page has the same namespace.
 	collides bool
 	grounds  grounds
-	verdict  *Verdict
+	judged   *judgement
 }
 
 // grounds is all that judging a tenant reads, but for the platform's ConfigMaps.
@@ -35,24 +35,25 @@ type grounds struct {
 }
 
 // judge is a pure function of the snapshot.
-func judge(s *snapshot) Verdict { return new(ledger).judge(s) }
+func judge(s *snapshot) *judgement { return new(ledger).judge(s) }
 
 // judge gives what the function of that name would, and remembers its work.
-func (l *ledger) judge(s *snapshot) Verdict {
+func (l *ledger) judge(s *snapshot) *judgement {
 	if !reflect.DeepEqual(l.platform, s.platform) {
 		*l = ledger{platform: s.platform}
 	}
 	l.turnTo(s.tenants)
-	v := Verdict{Tenants: len(s.tenants), States: make([]State, 0, 2*len(s.tenants))}
+	j := &judgement{tenants: len(s.tenants), results: make([]result, 0, 2*len(s.tenants))}
 	for i := range l.pages {
 		own := l.pages[i].current(s)
-		v.States, v.Findings = append(v.States, own.States...), append(v.Findings, own.Findings...)
-		if len(own.Findings) == 0 && own.States[0].Drifted() == nil {
-			v.NotJudged++
+		j.results = append(j.results, own.results...)
+		j.Add(own.Findings...)
+		if len(own.Findings) == 0 && own.results[0].drifted() == nil {
+			j.LeaveOutObjects(1, "")
 		}
 	}
-	v.finish()
-	return v
+	j.finish()
+	return j
 }
 
 // turnTo gives the ledger one page for each tenant.
@@ -80,17 +81,17 @@ func byLegitimacy(a, b tenant) int {
 	return cmp.Or(cmp.Compare(strings.Count(a.key.Name, "-"), strings.Count(b.key.Name, "-")), a.key.Compare(b.key))
 }
 
-func (p *page) current(s *snapshot) *Verdict {
+func (p *page) current(s *snapshot) *judgement {
 	t := s.tenants[p.key]
-	if now := p.groundsOf(s, t); p.verdict == nil || now != p.grounds {
-		p.grounds, p.verdict = now, &Verdict{}
+	if now := p.groundsOf(s, t); p.judged == nil || now != p.grounds {
+		p.grounds, p.judged = now, &judgement{}
 		if p.collides {
-			p.verdict.add(t.key.String(), checkValues, unknown(reasonNameCollision, t.key))
+			p.judged.add(t.key.String(), checkValues, unknown(reasonNameCollision, t.key))
 		} else {
-			s.judgeTenant(p.verdict, t)
+			s.judgeTenant(p.judged, t)
 		}
 	}
-	return p.verdict
+	return p.judged
 }
 
 func (p *page) groundsOf(s *snapshot, t tenant) grounds {

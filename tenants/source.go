@@ -4,24 +4,25 @@ import (
 	"context"
 	"maps"
 
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
-// Source reads and judges the tenants of a live cluster.
-type Source struct {
+// source reads and judges the tenants of a live cluster.
+type source struct {
 	tenants                           *kube.View[tenant]
 	secrets, tenantHashes, systemHash *kube.View[valuesObject]
 	platform                          []*kube.View[map[string]string]
 	ledger                            ledger
-	partial                           bool
-	verdict                           kube.Memo[Verdict]
+	cluster                           kube.Cluster
+	verdict                           domain.Memo
 }
 
-// NewSource registers the watches that the checks need.
-func NewSource(hub *kube.Hub) *Source {
-	s := &Source{
-		partial:      hub.Partial(),
+// newSource registers the watches that the checks need.
+func newSource(hub *kube.Hub) *source {
+	s := &source{
+		cluster:      hub,
 		tenants:      kube.Watch(hub, helm.Releases(), trimTenant),
 		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
 		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
@@ -33,8 +34,7 @@ func NewSource(hub *kube.Hub) *Source {
 	return s
 }
 
-// Read returns the verdict; it is the same pointer while nothing has changed.
-func (s *Source) Read(ctx context.Context) (*Verdict, error) {
+func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err := kube.Require(ctx, s.tenants); err != nil {
 		return nil, err
 	}
@@ -46,14 +46,13 @@ func (s *Source) Read(ctx context.Context) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := s.verdict.Get(revision, func() Verdict { return s.ledger.judge(s.snapshot()) })
-	if s.partial && v.lacksFiles() {
+	if s.cluster.Partial() && s.ledger.judge(s.snapshot()).lacksFiles() {
 		return nil, kube.Absent("the files hold no tenant together with the Secrets named %s", valuesSecret)
 	}
-	return v, nil
+	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict { return s.ledger.judge(s.snapshot()).verdict() }), nil
 }
 
-func (s *Source) snapshot() *snapshot {
+func (s *source) snapshot() *snapshot {
 	taken := &snapshot{
 		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},

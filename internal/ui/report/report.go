@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/table"
 )
 
@@ -41,20 +43,14 @@ type Report struct {
 	// Files says what was read, if files were judged.
 	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.
-	Cozystack string    `json:"cozystack_version,omitempty"`
-	Releases  *Releases `json:"releases,omitempty"`
+	Cozystack string           `json:"cozystack_version,omitempty"`
+	Releases  *domain.Releases `json:"releases,omitempty"`
 	// OVN is the domain's own account of its databases, and Databases the same for a person.
 	OVN       any            `json:"ovn,omitempty"`
 	Databases []*table.Table `json:"-"`
 	Tables    []*table.Table `json:"tables,omitempty"`
 
 	failOn check.Severity
-}
-
-// Releases counts HelmReleases.
-type Releases struct {
-	Ready int `json:"ready"`
-	Total int `json:"total"`
 }
 
 // Change is something that happened while the exporter was running.
@@ -89,6 +85,27 @@ type Collector struct {
 	InProgress map[string]int `json:"in_progress,omitempty"`
 	// Unchecked names what may well be installed, but was out of sight: the collector itself, or a part.
 	Unchecked []string `json:"unchecked,omitempty"`
+}
+
+// AddGap files a gap under the three fields that the JSON has for it.
+func (c *Collector) AddGap(gap domain.Gap) {
+	c.NotJudged += gap.Objects
+	if gap.Area != "" {
+		c.Unchecked = append(c.Unchecked, gap.Area)
+	}
+	if gap.Note != "" {
+		c.Notes = append(c.Notes, check.Sentence(gap.Note))
+	}
+}
+
+// AddFacts takes what one domain knows for all.
+func (r *Report) AddFacts(facts domain.Facts) {
+	r.Cozystack = cmp.Or(facts.Version, r.Cozystack)
+	r.Releases = cmp.Or(facts.Releases, r.Releases)
+	if facts.OVN != nil {
+		r.OVN = facts.OVN
+		r.Databases = facts.Databases()
+	}
 }
 
 // Finish sorts the findings, sets the accepted ones aside, and gives the verdict.

@@ -24,28 +24,28 @@ type judgement struct {
 }
 
 // Judge is a pure function of the snapshots.
-func Judge(snapshots []Snapshot) *Verdict {
-	verdict := &Verdict{}
+func Judge(snapshots []Snapshot) *Result {
+	result := &Result{}
 	for _, s := range snapshots {
-		verdict.judgements = append(verdict.judgements, newJudgement(s))
+		result.judgements = append(result.judgements, newJudgement(s))
 	}
 	// A remedy that stops a member needs the state of every database, so that comes first.
-	for _, j := range verdict.judgements {
-		j.all = verdict.judgements
+	for _, j := range result.judgements {
+		j.all = result.judgements
 		j.checkSplitBrain()
 		j.checkLinks()
 	}
-	for _, j := range verdict.judgements {
+	for _, j := range result.judgements {
 		j.checkQuorum()
 		j.checkStaleServers()
 		j.checkAgreement()
 		j.checkMembers()
-		verdict.Databases = append(verdict.Databases, j.result)
-		verdict.Findings = append(verdict.Findings, j.findings...)
-		verdict.Notes = append(verdict.Notes, j.allNotes()...)
+		result.Databases = append(result.Databases, j.result)
+		result.Add(j.findings...)
+		result.Note(j.allNotes()...)
 	}
-	check.Sort(verdict.Findings)
-	return verdict
+	check.Sort(result.Findings)
+	return result
 }
 
 func newJudgement(s Snapshot) *judgement {

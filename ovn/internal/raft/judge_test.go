@@ -151,7 +151,7 @@ func randomCluster(random *rand.Rand) *raft {
 }
 
 func TestOrderNeverChangesTheVerdict(t *testing.T) {
-	spell := func(v *Verdict) string {
+	spell := func(v *Result) string {
 		for _, m := range v.Databases[0].Members {
 			if m.View != nil {
 				m.View.Servers = nil // the one thing that is reported in the order given

@@ -168,7 +168,7 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 }
 
 // digest spells a verdict as "quorum/tolerance", then each check with its subject.
-func digest(v *Verdict) string {
+func digest(v *Result) string {
 	db := v.Databases[0]
 	words := []string{"?/?"}
 	if db.HasQuorum != nil {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func readAndJudge(text string) (*Verdict, error) {
+func readAndJudge(text string) (*Result, error) {
 	answers, err := status.ReadPasted(strings.NewReader(text))
 	if err != nil {
 		return nil, fmt.Errorf("standard input: %w", err)

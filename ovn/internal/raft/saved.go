@@ -13,7 +13,7 @@ import (
 )
 
 // JudgeSaved judges what was read from files.
-func JudgeSaved(paste status.Paste) (*Verdict, error) {
+func JudgeSaved(paste status.Paste) (*Result, error) {
 	var snapshots []Snapshot
 	for _, db := range central.Databases() {
 		answers := slices.DeleteFunc(slices.Clone(paste.Answers), func(a status.Answer) bool { return a.View.Database != db })
@@ -33,12 +33,12 @@ func JudgeSaved(paste status.Paste) (*Verdict, error) {
 	if len(snapshots) == 0 {
 		return nil, errors.New("no output of ovn-appctl cluster/status found, only a failed attempt to get one")
 	}
-	verdict := Judge(snapshots)
+	result := Judge(snapshots)
 	for _, err := range paste.Unusable {
 		subject, _, _ := strings.Cut(err.Error(), ", from line")
-		verdict.Findings = append(verdict.Findings, check.NotJudged("ovn", strings.Replace(subject, "cannot use ", "", 1), "cut_off", err.Error()+".", check.Advice("Ask for that output again, whole.")))
+		result.Findings = append(result.Findings, check.NotJudged("ovn", strings.Replace(subject, "cannot use ", "", 1), "cut_off", err.Error()+".", check.Advice("Ask for that output again, whole.")))
 	}
-	return verdict, nil
+	return result, nil
 }
 
 // addRefusals counts members that refused. Beside a view they are some of the

@@ -87,7 +87,7 @@ func (j *judgement) restartGuards(pod central.Container) (guards []check.Step, n
 
 // AskWithout adds a finding for each database that needs one of the nodes. It
 // fails if a member could not be asked, as no answer would be more than a guess.
-func (v *Verdict) AskWithout(nodes []string) error {
+func (v *Result) AskWithout(nodes []string) error {
 	for _, j := range v.judgements {
 		if unseen := j.filter((*member).unknown); len(unseen) > 0 {
 			return fmt.Errorf("cannot tell whether a node may go down: the state of %s in %s is unknown", names(unseen), j.database)

@@ -17,7 +17,7 @@ func (r *raft) freeze(s *server) {
 	s.answer = &status.Answer{State: status.StateDown, Frozen: true}
 }
 
-func judgeBoth(t *testing.T, nb, sb *raft) *Verdict {
+func judgeBoth(t *testing.T, nb, sb *raft) *Result {
 	second := sb.snapshot(t)
 	second.database = central.SB
 	return Judge([]Snapshot{nb.snapshot(t), second})

@@ -5,15 +5,14 @@ import (
 	"slices"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// Verdict is the judgement of both databases.
-type Verdict struct {
+// Result is the judgement of both databases.
+type Result struct {
+	domain.Verdict
 	Databases []Database
-	Findings  []check.Finding
-	// Notes say what could not be judged.
-	Notes []string
 
 	judgements []*judgement
 }

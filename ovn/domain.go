@@ -1,0 +1,55 @@
+// Package ovn probes the members of OVN's two Raft clusters, parses their
+// answers and judges whether they agree.
+package ovn
+
+import (
+	"context"
+	"fmt"
+
+	"cozystack-exporter/internal/domain"
+	"cozystack-exporter/internal/metric"
+	"cozystack-exporter/internal/table"
+	"cozystack-exporter/ovn/internal/raft"
+)
+
+// Domain declares the collector.
+func Domain() domain.Domain {
+	return domain.Domain{Name: "ovn", Metrics: metrics, Open: open}
+}
+
+func open(ctx context.Context, env domain.Env) domain.Source {
+	judge := func(context.Context) (*raft.Result, error) { return judgeTexts(env.Files.StatusTexts()) }
+	if env.Files == nil {
+		judge = newSource(ctx, env.Hub, env.OVN).judge
+	}
+	read := func(ctx context.Context) (*domain.Verdict, error) {
+		result, err := judge(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return verdictOf(result), nil
+	}
+	return domain.Source{Read: read, Interval: env.OVN.Interval}
+}
+
+func verdictOf(r *raft.Result) *domain.Verdict {
+	v := r.Verdict
+	v.Summary = summarize(r.Databases)
+	v.Facts.OVN = r.Databases
+	v.Facts.Databases = func() []*table.Table { return tablesOf(r.Databases) }
+	v.Metrics = func(s metric.Samples) { sample(s, r.Databases) }
+	return &v
+}
+
+func summarize(databases []raft.Database) string {
+	var answered, members int
+	for _, db := range databases {
+		members += len(db.Members)
+		for _, member := range db.Members {
+			if member.Up() {
+				answered++
+			}
+		}
+	}
+	return fmt.Sprintf("%d of %d database servers gave their status", answered, members)
+}
