@@ -14,7 +14,6 @@ linters:
           list-mode: lax
           allow: [cozystack-exporter/internal]
           deny:
-            - {pkg: cozystack-exporter/internal/ui, desc: a foundation knows no presenter}
             - {pkg: cozystack-exporter, desc: a foundation knows no domain}
         presenters:
           files: ["${base-path}/internal/ui/**"]
@@ -33,8 +32,13 @@ linters:
           allow: [cozystack-exporter/internal, cozystack-exporter/ovn/internal]
           deny:
             - {pkg: cozystack-exporter, desc: a domain knows no other domain}
-            - {pkg: cozystack-exporter/internal/ui, desc: a domain knows no presenter}
             - {pkg: github.com/prometheus, desc: only collector knows Prometheus}
+        # This has a rule of its own, as depguard overlooks an entry that is the prefix of another.
+        below-presenters:
+          files: ["${base-path}/*/**", "!${base-path}/{collector,internal/ui,test}/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: cozystack-exporter/internal/ui, desc: neither a foundation nor a domain knows a presenter}
     misspell:
       ignore-rules: [cancelled, cancellable, labelled]
 formatters:

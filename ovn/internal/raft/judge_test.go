@@ -157,7 +157,10 @@ func TestOrderNeverChangesTheVerdict(t *testing.T) {
 				m.View.Servers = nil // the one thing that is reported in the order given
 			}
 		}
-		text, _ := json.Marshal(v)
+		text, err := json.Marshal([]any{v.Databases, v.Findings, v.Gaps})
+		if err != nil {
+			t.Fatal(err)
+		}
 		return string(text)
 	}
 	for seed := range uint64(1500) {
