@@ -3,6 +3,7 @@ module cozystack-exporter
 go 1.26.0
 
 require (
+	github.com/fluxcd/pkg/apis/meta v1.33.0
 	github.com/go-kit/log v0.2.1
 	github.com/go-logr/logr v1.4.3
 	github.com/go-rod/rod v0.116.2

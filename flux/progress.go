@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
+
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -94,7 +96,7 @@ func (s progressStatus) behind(o *kube.Object) bool {
 func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
 	return func(o *kube.Object) (progress, bool) {
 		status, _ := kube.Decode[progressStatus](o.Status)
-		ready := status.Conditions.Get("Ready")
+		ready := status.Conditions.Get(meta.ReadyCondition)
 		p := progress{changed: kube.Time(ready.Changed).Unix()}
 		if ready.Status == "True" && !status.behind(o) && !o.Deleting() && !bytes.Contains(o.Spec, []byte(`"suspend"`)) {
 			return p, true
@@ -122,12 +124,12 @@ func dependencyIn(message string) kube.Key {
 }
 
 func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *trouble {
-	ready := status.Conditions.Get("Ready")
+	ready := status.Conditions.Get(meta.ReadyCondition)
 	t := &trouble{
-		ready: ready.Status == "True", behind: status.behind(o), stalled: status.Conditions.Get("Stalled").Status == "True", row: o.Row,
+		ready: ready.Status == "True", behind: status.behind(o), stalled: status.Conditions.Get(meta.StalledCondition).Status == "True", row: o.Row,
 		since: kube.Time(ready.Changed), limit: longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
 	}
-	if ready.Status == "False" && (ready.Reason == "DependencyNotReady" || waitingPattern.MatchString(ready.Message)) {
+	if ready.Status == "False" && (ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
 		t.phase, t.named = waiting, dependencyIn(ready.Message)
 		t.namedMissing = strings.HasPrefix(ready.Message, "unable to get") && strings.Contains(ready.Message, "not found")
 		if !o.Deleting() && !spec.Suspend {
@@ -153,20 +155,20 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 
 // readAttempt goes by Released, which holds still while retries reset Ready.
 func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progressStatus) {
-	ready, released := status.Conditions.Get("Ready"), status.Conditions.Get("Released")
+	ready, released := status.Conditions.Get(meta.ReadyCondition), status.Conditions.Get("Released")
 	failsNow := func(c helm.Condition) bool {
 		return c.Status == "False" && (c.Generation == 0 || c.Generation >= o.Metadata.Generation)
 	}
 	switch {
 	case t.ready:
 		t.phase, t.since = unobserved, specChanged(o)
-	case ready.Status == "False" && (ready.Reason == "SourceNotReady" || ready.Reason == "ArtifactFailed" || sourcePattern.MatchString(ready.Message)):
+	case ready.Status == "False" && (ready.Reason == "SourceNotReady" || ready.Reason == meta.ArtifactFailedReason || sourcePattern.MatchString(ready.Message)):
 		t.phase, t.source, t.failure = fetching, sourceOf(o, spec, status), classifyFetch(ready.Message)
 	case failsNow(ready) && (ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
 		t.phase, t.failure = failed, classifyValues(ready.Message)
 	case failsNow(released):
 		t.fail(o, released.Message)
-	case failsNow(ready) && ready.Reason != "Progressing":
+	case failsNow(ready) && ready.Reason != meta.ProgressingReason:
 		t.fail(o, ready.Message)
 	case ready.Status == "Unknown":
 		t.run(o, ready.Message)
@@ -226,7 +228,7 @@ func later(a, b time.Time) time.Time {
 }
 
 func sourceOf(o *kube.Object, spec progressSpec, status progressStatus) ref {
-	if groups := sourcePattern.FindStringSubmatch(status.Conditions.Get("Ready").Message); groups != nil && groups[1] != "" {
+	if groups := sourcePattern.FindStringSubmatch(status.Conditions.Get(meta.ReadyCondition).Message); groups != nil && groups[1] != "" {
 		return ref{groups[1], kube.Key{Namespace: groups[2], Name: groups[3]}}
 	}
 	if namespace, name, made := strings.Cut(status.HelmChart, "/"); made && spec.ChartRef.Name == "" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/apis/meta"
+
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -84,7 +86,7 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 	}
 	if o.Row {
 		status, _ := kube.Decode[helm.Status](o.Status)
-		if named := dependencyIn(status.Condition("Ready").Message); named.Name != "" {
+		if named := dependencyIn(status.Condition(meta.ReadyCondition).Message); named.Name != "" {
 			r.dependsOn = []dependency{{key: named}}
 		}
 	}

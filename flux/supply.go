@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
+
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -106,7 +108,7 @@ func trimSupply(kind string, keepMessages bool) func(*kube.Object) (supply, bool
 		spec, _ := kube.Decode[supplySpec](o.Spec)
 		status, _ := kube.Decode[supplyStatus](o.Status)
 		s := supply{suspended: spec.Suspend, renderedBy: helm.RenderedBy(o), needs: needsOf(kind, o, spec, status), installs: spec.installs()}
-		ready := status.Conditions.Get("Ready")
+		ready := status.Conditions.Get(meta.ReadyCondition)
 		telling, failing := failureOf(status.Conditions)
 		isStatic := kind == "HelmRepository" && spec.Type == "oci" // which no controller looks at
 		s.since = later(o.Created(), kube.Time(ready.Changed))
@@ -126,13 +128,13 @@ func trimSupply(kind string, keepMessages bool) func(*kube.Object) (supply, bool
 
 // failureOf prefers the conditions that stay while a retry resets Ready.
 func failureOf(conditions helm.Conditions) (telling helm.Condition, failing bool) {
-	for _, lasting := range []string{"FetchFailed", "Stalled", "BuildFailed", "StorageOperationFailed"} {
+	for _, lasting := range []string{"FetchFailed", meta.StalledCondition, "BuildFailed", "StorageOperationFailed"} {
 		if c := conditions.Get(lasting); c.Status == "True" {
 			return c, true
 		}
 	}
-	ready := conditions.Get("Ready")
-	return ready, ready.Status == "False" && ready.Reason != "Progressing"
+	ready := conditions.Get(meta.ReadyCondition)
+	return ready, ready.Status == "False" && ready.Reason != meta.ProgressingReason
 }
 
 func needsOf(kind string, o *kube.Object, spec supplySpec, status supplyStatus) (needs []ref) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
+
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
@@ -74,7 +76,7 @@ type timeline struct {
 
 func timelineOf(o *kube.Object) *timeline {
 	status, _ := kube.Decode[helm.Status](o.Status)
-	released, ready := status.Condition("Released"), status.Condition("Ready")
+	released, ready := status.Condition("Released"), status.Condition(meta.ReadyCondition)
 	t := &timeline{appeared: o.Created(), upgradeFailed: ready.Status != "True" && (released.Reason == "UpgradeFailed" || ready.Reason == "UpgradeFailed")}
 	for _, r := range status.History {
 		t.firstDeployed = kube.Time(r.FirstDeployed) // which every revision repeats

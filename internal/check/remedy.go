@@ -3,7 +3,12 @@ package check
 import (
 	"fmt"
 	"strings"
+
+	"github.com/fluxcd/pkg/apis/meta"
 )
+
+// resetAnnotation is helm-controller's own, and so not in the package that all of Flux shares.
+const resetAnnotation = "reconcile.fluxcd.io/resetAt"
 
 // Step is one line of a remedy. Its constructors keep text from the cluster
 // from becoming shell syntax.
@@ -43,21 +48,21 @@ func Guarded(refusal string, steps ...Step) []Step {
 // Reconcile makes Flux look at a HelmRelease now; with force it upgrades even if nothing changed.
 func Reconcile(namespace, release string, force bool) []Step {
 	if force {
-		return request(namespace, release, "requestedAt", "forceAt")
+		return request(namespace, release, meta.ReconcileRequestAnnotation, meta.ForceRequestAnnotation)
 	}
-	return request(namespace, release, "requestedAt")
+	return request(namespace, release, meta.ReconcileRequestAnnotation)
 }
 
 // Retry makes Flux try a HelmRelease again after it has used up its retries.
 func Retry(namespace, release string) []Step {
-	return request(namespace, release, "requestedAt", "resetAt")
+	return request(namespace, release, meta.ReconcileRequestAnnotation, resetAnnotation)
 }
 
 // request gives all annotations one value: Flux acts on a value that it has not seen, and only where they agree.
 func request(namespace, release string, annotations ...string) []Step {
 	annotate := Kubectl(namespace, "annotate", "--overwrite", "helmrelease", release)
 	for _, name := range annotations {
-		annotate += Step(` "reconcile.fluxcd.io/` + name + `=$now"`)
+		annotate += Step(` "` + name + `=$now"`)
 	}
 	return []Step{"now=$(date +%s)", annotate}
 }

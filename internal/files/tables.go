@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fluxcd/pkg/apis/meta"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"cozystack-exporter/internal/helm"
@@ -79,7 +81,7 @@ func row(namespace, name string, status any) saved {
 }
 
 func readyStatus(ready, message string) map[string]helm.Conditions {
-	return map[string]helm.Conditions{"conditions": {{Type: "Ready", Status: ready, Message: message}}}
+	return map[string]helm.Conditions{"conditions": {{Type: meta.ReadyCondition, Status: ready, Message: message}}}
 }
 
 // addReleases takes rows of namespace, name, age, READY and STATUS.
