@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
@@ -26,12 +28,14 @@ type node struct {
 	chassis   string
 	created   time.Time
 	labels    map[string]string
+	taints    []corev1.Taint
 }
 
 func trimNode(o *kube.Object) (node, bool) {
+	spec, _ := kube.Decode[corev1.NodeSpec](o.Spec)
 	ready, marks := kube.Readiness(o), o.Metadata.Annotations
 	return node{
-		ready: ready == "True", lost: ready != "True" && ready != "", leaving: o.Deleting(), created: o.Created(), labels: o.Metadata.Labels,
+		ready: ready == "True", lost: ready != "True" && ready != "", leaving: o.Deleting(), created: o.Created(), labels: o.Metadata.Labels, taints: spec.Taints,
 		allocated: marks[annotationPrefix+"allocated"] == "true", chassis: marks[annotationPrefix+"chassis"],
 	}, true
 }

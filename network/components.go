@@ -55,9 +55,9 @@ func componentOf(podLabels labels.Set, centralPods labels.Selector) string {
 
 // workload is a Deployment or a DaemonSet.
 type workload struct {
-	component    string
-	nodeSelector map[string]string
-	rolling      bool
+	component string
+	placement kube.Placement
+	rolling   bool
 }
 
 func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, bool) {
@@ -65,7 +65,7 @@ func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, boo
 		spec, _ := kube.Decode[struct {
 			Template corev1.PodTemplateSpec `json:"template"`
 		}](o.Spec)
-		w := workload{component: componentOf(spec.Template.Labels, centralPods), nodeSelector: spec.Template.Spec.NodeSelector, rolling: isRolling(o)}
+		w := workload{component: componentOf(spec.Template.Labels, centralPods), placement: kube.PlacementOf(spec.Template.Spec), rolling: isRolling(o)}
 		return w, w.component != "" && !o.Deleting()
 	}
 }
@@ -130,7 +130,7 @@ func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 	}
 	for key, w := range s.workloads {
 		var deadlines []time.Time
-		for _, place := range s.placesOf(w) {
+		for _, place := range s.placesOf(w, placed) {
 			if slices.ContainsFunc(placed[place], func(p pod) bool { return p.ready }) {
 				continue
 			}
@@ -151,7 +151,7 @@ func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 
 // placesOf lists where a workload should have a ready pod. Without quorum all
 // but the webhook fail their probes, which merely follows from that.
-func (s *snapshot) placesOf(w workload) (places []outage) {
+func (s *snapshot) placesOf(w workload, placed map[outage][]pod) (places []outage) {
 	switch {
 	case !s.podsKnown || w.component == central.ContainerName || (w.component != webhook && s.lacksQuorum()):
 		return nil
@@ -159,8 +159,11 @@ func (s *snapshot) placesOf(w workload) (places []outage) {
 		return []outage{{component: w.component}}
 	}
 	for key, n := range s.nodes {
-		if n.ready && !n.leaving && labels.SelectorFromSet(w.nodeSelector).Matches(labels.Set(n.labels)) {
-			places = append(places, outage{w.component, key.Name})
+		place := outage{w.component, key.Name}
+		// A pod stays on a node that is tainted later.
+		wanted := len(placed[place]) > 0 || w.placement.Admits(key.Name, n.labels, n.taints)
+		if n.ready && !n.leaving && wanted {
+			places = append(places, place)
 		}
 	}
 	return places

@@ -164,6 +164,33 @@ func TestComponents(t *testing.T) {
 	})
 }
 
+func TestADaemonSetIsMissedOnlyWhereItWouldRun(t *testing.T) {
+	const (
+		missed  = "KubeOVNComponentDown kube-ovn-cni n1"
+		notOnN1 = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
+			"[{matchFields: [{key: metadata.name, operator: NotIn, values: [n1]}]}]}}}"
+		reserved = "{key: gpu, effect: NoSchedule}"
+	)
+	withoutPod := func(podSpec, taint string) func(world) {
+		return func(w world) {
+			delete(w.pods, kube.Key{Namespace: "ns", Name: cni + "-n1"})
+			kubetest.Put(w.workloads, trimWorkload(labels.Nothing()), kubetest.Object(t, "", cni,
+				"spec: {template: {metadata: {labels: {app: kube-ovn-cni}}, spec: {"+podSpec+"}}}"))
+			kubetest.Put(w.nodes, trimNode, kubetest.Object(t, "", "n1",
+				"metadata: {annotations: {ovn.kubernetes.io/chassis: id-n1}}, spec: {taints: ["+taint+"]}, "+
+					`status: {conditions: [{type: Ready, status: "True"}]}`))
+		}
+	}
+	expect(t, []networkCase{
+		{"on any node", missed, withoutPod("", "")},
+		{"on a cordoned node", missed, withoutPod("", "{key: node.kubernetes.io/unschedulable, effect: NoSchedule}")},
+		{"on a node whose taint it tolerates", missed, withoutPod("tolerations: [{operator: Exists}]", reserved)},
+		{"on a tainted node", "", withoutPod("", reserved)},
+		{"outside its affinity", "", withoutPod(notOnN1, "")},
+		{"outside its selector", "", withoutPod("nodeSelector: {a: b}", "")},
+	})
+}
+
 func TestAddresses(t *testing.T) {
 	const full, scheduled = "v4usingIPs: 5, v4availableIPs: 0", "nodeName: n0"
 	expect(t, []networkCase{
