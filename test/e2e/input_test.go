@@ -9,7 +9,7 @@ import (
 	"cozystack-exporter/test/lab"
 )
 
-func TestBadInputGivesOneLineAndExit3(t *testing.T) {
+func TestAClusterThatCannotBeReadGivesOneLineAndExit3(t *testing.T) {
 	t.Parallel()
 	cluster, dir := plainCluster(), t.TempDir()
 	silent := lab.Must(net.Listen("tcp", lab.FreeAddress(t)))(t)
@@ -20,35 +20,14 @@ func TestBadInputGivesOneLineAndExit3(t *testing.T) {
 	live := func(kubeconfig string, flags ...string) []string {
 		return append(flags, "--once", "--kubeconfig="+kubeconfig)
 	}
-	file := func(name, content string) []string {
-		return []string{"--ovn.from-file", lab.WriteFile(t, dir, name, content)}
-	}
 
 	for phrase, args := range map[string][]string{
-		"no kubeconfig":                                     {"--once"},
-		"no such file":                                      live(dir + "/none"),
 		`context "prod" does not`:                           live(cluster.Kubeconfig, "--context=prod"),
 		"connection refused":                                live(lab.WriteKubeconfig(t, lab.FreeAddress(t), "{token: x}")),
 		"cannot reach the API server":                       live(lab.WriteKubeconfig(t, silent.Addr().String(), "{token: x}")),
 		"rejected the credentials":                          live(stranger),
 		"permission to list pods in namespace cozy-kubeovn": live(rightless),
 		"--ovn.namespace=kube-system":                       live(cluster.Kubeconfig, "--ovn.namespace=elsewhere"),
-		"no output of ovn-appctl":                           file("garbled", "\x00\xff\x1b[2J"),
-		"cut off":                                           file("cut", "Name: OVN_Northbound\nCluster ID: 1a"),
-		"limit of 1 MiB":                                    {"--ovn.from-file=/dev/zero"},
-		"standard input":                                    {"--ovn.from-file", "-"},
-		"unknown long flag":                                 {"--frobnicate"},
-		"no collector is enabled":                           {"--collector.disable-defaults"},
-		"--ovn.timeout":                                     {"--ovn.timeout=0s"},
-		"--ovn.selector":                                    {"--ovn.selector=a b"},
-		"--output needs --once":                             {"--output=json"},
-		"--ovn.interval":                                    {"--ovn.interval=2562047h"},
-		"--migration.nodegroups-version":                    {"--migration.nodegroups-version=-1"},
-		"--messages needs --once":                           {"--messages"},
-		"--expect-version needs --wait":                     {"--once", "--expect-version=v1"},
-		"line 2: unknown field":                             {"--once", "--accept=" + lab.WriteFile(t, dir, "accept.yaml", "version: 1\r\nacept:\r\n")},
-		"found no Kubernetes objects":                       {"--from-file=" + lab.WriteFile(t, dir, "prose.txt", "It is broken.")},
-		"--web.telemetry-path":                              {"--web.telemetry-path=/"},
 		"--web.config.file":                                 {"--kubeconfig=" + cluster.Kubeconfig, "--log.level=error", "--web.config.file=" + dir + "/none"},
 	} {
 		t.Run(phrase, func(t *testing.T) {
@@ -60,10 +39,6 @@ func TestBadInputGivesOneLineAndExit3(t *testing.T) {
 			requireContains(t, result.Stderr, phrase)
 		})
 	}
-}
-
-func TestVersionGoesToStdout(t *testing.T) {
-	requireContains(t, lab.Output(t, exporter().Command("--version")), "cozystack-exporter, version")
 }
 
 func TestARealStatusCanBeJudgedFromAFile(t *testing.T) {
