@@ -47,7 +47,15 @@ func TestTheExampleOfAcceptedFindingsIsRead(t *testing.T) {
 
 func TestEveryFlagIsDescribed(t *testing.T) {
 	usage := lab.ReadFile(t, "usage.md")
-	for _, flag := range regexp.MustCompile(`app\.Flag\("([\w.-]+)",`).FindAllStringSubmatch(lab.ReadFile(t, "../flags.go"), -1) {
+	help := lab.Output(t, lab.Command("go", "run", "..", "--help"))
+	flags := regexp.MustCompile(`(?m)^ +--([\w.-]+)`).FindAllStringSubmatch(help, -1)
+	if len(flags) < 20 {
+		t.Fatalf("found only %d flags in:\n%s", len(flags), help)
+	}
+	for _, flag := range flags {
+		if strings.Contains(flag[1], "collector.") || flag[1] == "version" {
+			continue // the manual has one row for all collectors
+		}
 		if !strings.Contains(usage, "`--"+flag[1]+"`") {
 			t.Errorf("usage.md lacks --%s", flag[1])
 		}

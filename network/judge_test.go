@@ -97,6 +97,44 @@ func (w world) lasting() []check.Finding {
 	return append(v.Findings, confirmed...)
 }
 
+// patience is how long a fault must last before it is the one finding.
+func (w world) patience() time.Duration {
+	var list watchlist
+	for waited := time.Duration(0); waited < time.Minute; waited += time.Second {
+		j := judge(w.snapshot)
+		confirmed, _ := list.update(j.suspicions, w.now.Add(waited), w.now, false)
+		if len(j.Findings)+len(confirmed) == 1 {
+			return waited
+		}
+	}
+	return -1
+}
+
+func TestEachFaultMustOutlastWhatLooksLikeIt(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		seconds time.Duration
+		change  func(world)
+	}{
+		{"all northd dead", 3, func(w world) { w.northd(dead, dead, dead) }},
+		{"a frozen holder, until a standby takes over", 8, func(w world) { w.northd(silent) }},
+		{"a lock for nobody, until OVS reconnects", 12, func(w world) { w.northd(standby) }},
+		{"a holder cut from NB", 12, func(w world) { w.members[0].linked[central.NB] = false }},
+		{"ports on their way", 12, func(w world) { w.unseenPorts = []string{"p"} }},
+		{"a failed query", 8, func(w world) { w.failedQueries["chassis"] = errors.New("no") }},
+		{"a missing chassis", 3, func(w world) { w.chassis = w.chassis[:2] }},
+		{"a stale chassis", 3, func(w world) { w.register("old", "gone") }},
+		{"a crashing component", 3, func(w world) { w.crash(cni, "n1") }},
+		{"a full subnet", 0, func(w world) { w.subnet("s", "cidrBlock: 10.0.0.0/29", "v4usingIPs: 5") }},
+	} {
+		w := healthy(t)
+		c.change(w)
+		if got := w.patience(); got != c.seconds*time.Second {
+			t.Errorf("%s: a finding after %s, want %d s", c.name, got, c.seconds)
+		}
+	}
+}
+
 type networkCase struct {
 	name, want string
 	change     func(world)

@@ -53,6 +53,14 @@ func (j *job) awaitPhrase(phrase string) {
 	})
 }
 
+func (j *job) lastLineHas(phrase string) error {
+	lines := strings.Split(strings.TrimSpace(j.printed()), "\n")
+	if !strings.Contains(lines[len(lines)-1], phrase) {
+		return fmt.Errorf("%q is not the last of:\n%s", phrase, j.printed())
+	}
+	return nil
+}
+
 // awaitExit calls meanwhile until the job ends, and then requires an exit status.
 func (j *job) awaitExit(want int, meanwhile func()) {
 	j.t.Helper()
@@ -96,9 +104,16 @@ func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
 	central.Members[0].DeletePod()
 	script.awaitPhrase("OVNMemberDown")
 	central.Reconcile()
-	if cluster.Apply(t, lab.CertManager(lab.Succeeded)); script.ended() {
+	lab.Eventually(t, patience, func() error {
+		central.Relabel()
+		return script.lastLineHas("waiting for 1 release")
+	})
+	// The release is now all that holds the gate, and does so for longer than it takes to pass.
+	time.Sleep(15 * time.Second)
+	if script.ended() {
 		t.Fatalf("it passed too early:\n%s", script.printed())
 	}
+	cluster.Apply(t, lab.CertManager(lab.Succeeded))
 	script.awaitExit(0, central.Relabel)
 	requireContains(t, script.printed(), "upgrading", "releases ready")
 }

@@ -31,7 +31,10 @@ func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 					awaitRelabelled(t, network.Central, daemon, nil)
 					fault.Inject(network)
 					f := awaitRelabelled(t, network.Central, daemon, nil, fault.Want).Findings[0]
-					script := map[bool]string{false: f.Remedy, true: runbookScript(t, f, "ns", network.Namespace)}[byRunbook]
+					script := f.Remedy
+					if byRunbook {
+						script = runbookScript(t, f, "ns", network.Namespace)
+					}
 					if strings.Contains(script, " exec ") {
 						pasteBlind(t, cluster, script)
 					}
@@ -39,13 +42,22 @@ func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 					if network.Reconcile(); slices.Contains(mendable, fault.Name) {
 						awaitRelabelled(t, network.Central, daemon, nil)
 						paste(t, cluster, script)
-						awaitRelabelled(t, network.Central, daemon, nil)
+						requireHealthyNow(t, network, flags)
 					}
 					network.Restore()
 				}
 			}
 			requireClean(t, daemon.Get("/metrics"))
 		})
+	}
+}
+
+// requireHealthyNow takes a look of its own, as the daemon's last report may be from before.
+func requireHealthyNow(t *testing.T, network *lab.KubeOVN, flags []string) {
+	t.Helper()
+	network.Relabel()
+	if report, exit := exporter().Once(t, append(flags, "--collector.ovn")...); exit != 0 {
+		t.Fatalf("%+v", report)
 	}
 }
 
@@ -79,7 +91,11 @@ func TestARaftFaultGivesNoNetworkFinding(t *testing.T) {
 	for _, name := range []string{"follower-down", "quorum-lost", "all-down", "follower-cut", "split-brain"} {
 		fault := lab.FaultNamed(t, name)
 		network.Break(fault)
-		awaitFault(t, append(flags, "--collector.ovn"), fault)
+		awaitFault(t, only("ovn", flags[2:]...), fault)
+		// One look, with no second try: a false alarm that passes is still one.
+		if report, _ := exporter().Once(t, flags...); len(report.Findings) > 0 {
+			t.Errorf("%s: %+v", name, report.Findings)
+		}
 		network.Restore()
 	}
 }

@@ -12,6 +12,10 @@ import (
 
 var (
 	blockPattern = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	// mistakePattern matches what the shell and its tools say of a command that is wrong in itself.
+	mistakePattern = regexp.MustCompile(`(?mi)^(bash|sh|zsh|awk|gawk|mawk|grep|sed|cut|tr):.*` +
+		`|.*(unknown (flag|command|shorthand)|unrecognized option|is not a valid command|requires (at least|an? )` +
+		`|error parsing jsonpath|error executing jsonpath|doesn't have a resource type|\(BadRequest\)|^usage:).*`)
 	// settingsPattern matches the lines in which the reader fills in names.
 	settingsPattern = regexp.MustCompile(`(?m)^\w+=[\w-]+( \w+=[\w-]+)*$`)
 )
@@ -42,14 +46,15 @@ func withExporter(script string) string {
 	return "PATH=" + filepath.Dir(string(exporter())) + ":$PATH\n" + script
 }
 
-// paste runs commands as a person would: on past errors.
+// paste runs commands as a person would: on past errors. It fails on those that
+// the commands themselves are to blame for, or a broken guard would pass for one that refuses.
 func paste(t *testing.T, cluster *lab.Cluster, script string) string {
 	t.Helper()
 	cmd := cluster.Command("bash", "-c", withExporter(script))
 	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "KUBE_EDITOR=true")
 	out, _ := cmd.CombinedOutput()
-	if regexp.MustCompile(`(?m)^bash: .*(command not found|syntax error)`).Match(out) {
-		t.Fatalf("%s\n%s", script, out)
+	if mistake := mistakePattern.Find(out); mistake != nil {
+		t.Fatalf("%s\n%s\n%s", mistake, script, out)
 	}
 	return string(out)
 }

@@ -4,15 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"cozystack-exporter/internal/check"
 )
 
 // Exporter is the path of a built exporter.
@@ -47,6 +51,18 @@ type Finding struct {
 	Since, Reason, Message          string
 }
 
+// requireCatalogueLabels holds every finding that any test meets to the labels of its alert.
+func (r Report) requireCatalogueLabels(t T) {
+	t.Helper()
+	for _, f := range r.Findings {
+		d, _ := check.Lookup(check.Name(f.Check))
+		want := slices.Sorted(strings.FieldsSeq(d.Labels))
+		if got := slices.Sorted(maps.Keys(f.Labels)); !slices.Equal(got, want) {
+			t.Fatalf("%s has the labels %q, but the catalogue says %q", f.Check, got, want)
+		}
+	}
+}
+
 // Result is how a run of the exporter ended.
 type Result struct {
 	Stdout, Stderr string
@@ -79,6 +95,7 @@ func (e Exporter) Once(t T, args ...string) (Report, int) {
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
 		t.Fatalf("%v: %+v", err, result)
 	}
+	report.requireCatalogueLabels(t)
 	return report, result.Exit
 }
 
@@ -149,6 +166,7 @@ func (d *Daemon) Get(route string) string {
 func (d *Daemon) Report() (report Report) {
 	d.t.Helper()
 	Check(d.t, json.Unmarshal([]byte(d.Get("/report.json")), &report))
+	report.requireCatalogueLabels(d.t)
 	return report
 }
 
