@@ -104,7 +104,7 @@ setup_unit() {
 setup_test() {
   setup_unit
   have chromium || unpack fonts-dejavu-core
-  debian chromium:chromium jq:jq
+  debian chromium:chromium
 }
 
 # KUBE_STATE_METRICS names a binary, for where its module is not served.

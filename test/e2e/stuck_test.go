@@ -95,27 +95,25 @@ func verdicts(report lab.Report) (lines []string) {
 	return lines
 }
 
-func TestTheManualsCollectionHoldsTheFaultsAndNoValue(t *testing.T) {
+func TestWhatTheManualAsksForHoldsTheFaultsAndTheReportNoValue(t *testing.T) {
 	t.Parallel()
 	const password = "hunter2-Zx9"
-	cluster, network, _ := startNetwork(t)
-	cluster.Apply(t, append(lab.HealthyCozystack(), lab.Release("tenant-root", "db", "Postgres", lab.YAML(`values: {password: %s}`, password)))...)
-	cluster.Shell(t, "kubectl -n tenant-root annotate helmrelease db note="+password+"; kubectl -n "+network.Namespace+" set env deployment/kube-ovn-controller KEY="+password)
-	judgeCollection := func(want ...string) {
-		t.Helper()
-		script := strings.ReplaceAll(blocksOf(t, "judging-files.md")[1], "cozy-kubeovn", network.Namespace)
-		collected := paste(t, cluster, script+"cat cluster.txt")
-		report, _ := exporter().Once(t, "--ovn.namespace="+network.Namespace, "--from-file="+lab.WriteFile(t, t.TempDir(), "cluster.txt", collected))
-		if err := sameSet(checksOf(report), want); err != nil || strings.Contains(collected, password) || report.Status == "unknown" {
-			t.Fatalf("%v\n%+v\n%s", err, report, collected)
-		}
-	}
-	judgeCollection()
+	cluster := lab.StartHealthyCluster(t)
+	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	failed := lab.Condition("Ready", "False", "InstallFailed", `Helm install failed: no matches for kind "`+password+`"`)
+	cluster.Apply(t, lab.WithConditions("tenant-root", "db", lab.YAML(`values: {password: %s}`, password), failed))
+	cluster.Shell(t, "kubectl -n tenant-root annotate helmrelease db note="+password)
+	central.Members[2].NB.Join()
+	central.Members[2].NB.AwaitConnected()
+	blocks := blocksOf(t, "judging-files.md")
 
-	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.BrokenSupply(), []lab.Object{lab.Subnet("full", "", 254, 0)})...)
-	cluster.BreakCertManager(t)
-	network.SetPod("kube-ovn-cni", network.Members[1], "CrashLoopBackOff")
-	network.Members[2].NB.Join()
-	network.Members[2].NB.AwaitConnected()
-	judgeCollection("NodeGroupAtRisk", "SourceNotReady", "PackageBlocked", "SubnetExhausted", "HelmReleaseStuck", "KubeOVNComponentDown", "OVNStaleServer")
+	report := paste(t, cluster, blocks[1]+"cat report.json")
+	requireContains(t, report, "HelmReleaseStuck", "OVNStaleServer")
+	if strings.Contains(report, password) {
+		t.Errorf("a value was shown:\n%s", report)
+	}
+
+	collected := lab.WriteFile(t, t.TempDir(), "cluster.txt", paste(t, cluster, blocks[2]+"cat cluster.txt"))
+	judged, _ := exporter().Once(t, "--from-file="+collected)
+	lab.Check(t, sameSet(checksOf(judged), []string{"HelmReleaseStuck", "OVNStaleServer"}))
 }

@@ -75,7 +75,11 @@ func CRD(kind, apiVersion string) Object {
 	return New("CustomResourceDefinition", "", plural+"."+group, YAML(`
 apiVersion: apiextensions.k8s.io/v1
 spec: {group: %s, scope: %s, names: {kind: %s, plural: %s}, versions: [{name: %s, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}`, group, scope, kind, plural, version))
+  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}},
+  additionalPrinterColumns: [
+    {name: Age, type: date, jsonPath: .metadata.creationTimestamp},
+    {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'},
+    {name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}]}]}`, group, scope, kind, plural, version))
 }
 
 // InstallCRDs defines all custom kinds, and waits until they are served.
