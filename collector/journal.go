@@ -19,12 +19,12 @@ const maxChanges = 200
 type journal struct {
 	mu      sync.Mutex
 	changes []report.Change
-	known   map[string]*knowledge // by collector
+	known   map[string]*history // by collector
 }
 
-// knowledge is what a collector last said. Its findings outlast a failure,
+// history is what a collector last said. Its findings outlast a failure,
 // since not seeing a fault is not seeing it clear.
-type knowledge struct {
+type history struct {
 	state, cause string
 	outcome      *outcome
 	since        map[string]time.Time
@@ -35,7 +35,7 @@ func (j *journal) record(collector string, log *slog.Logger, next round) round {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.known[collector] == nil {
-		j.known[collector] = &knowledge{outcome: emptyOutcome()}
+		j.known[collector] = &history{outcome: emptyOutcome()}
 	}
 	k, at := j.known[collector], next.ended.UTC().Truncate(time.Millisecond)
 	log.Debug("round ended", "state", next.state(), "findings", len(next.Findings), "duration", next.duration)
@@ -56,7 +56,7 @@ func (j *journal) record(collector string, log *slog.Logger, next round) round {
 	return next
 }
 
-func (k *knowledge) follow(next *outcome, at time.Time, changed func(string, check.Finding)) {
+func (k *history) follow(next *outcome, at time.Time, changed func(string, check.Finding)) {
 	since := make(map[string]time.Time, len(next.Findings))
 	for _, f := range next.Findings {
 		identity := f.Identity()

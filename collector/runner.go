@@ -125,7 +125,7 @@ func (r *runner) keep(next round) {
 	r.last = next
 }
 
-// current is the last round, or a failure if that is too old to vouch for.
+// current is the last round, or a failure if that is too old to trust.
 func (r *runner) current() round {
 	r.mu.Lock()
 	defer r.mu.Unlock()

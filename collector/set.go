@@ -36,7 +36,7 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 
 // Run runs each collector on its own schedule until ctx ends.
 func (s *Set) Run(ctx context.Context) {
-	s.journal.known = map[string]*knowledge{}
+	s.journal.known = map[string]*history{}
 	s.each(func(r *runner) { r.loop(ctx, s.hub.Changed, &s.journal) })
 }
 

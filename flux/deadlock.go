@@ -10,28 +10,28 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// smallKnot is the size up to which each member is shown a cycle through
-// itself. Larger knots share one, which keeps the work linear.
-const smallKnot = 12
+// smallGroup is the size up to which each member is shown a cycle through
+// itself. Larger groups share one, which keeps the work linear.
+const smallGroup = 12
 
-// eachInKnot calls visit for each member of a knot, with a cycle in words and the remedy for it.
-func (g graph) eachInKnot(knot []int, visit func(node int, cycle string, remedy []check.Step)) {
-	var spelled string
+// eachInGroup calls visit for each member of a cycle group, with a cycle in words and the remedy for it.
+func (g graph) eachInGroup(group []int, visit func(node int, cycle string, remedy []check.Step)) {
+	var described string
 	var remedy []check.Step
-	for i, node := range knot {
-		if i == 0 || len(knot) <= smallKnot {
-			cycle := g.shortestCycle(node, knot)
-			spelled, remedy = g.spell(cycle), g.breakCycle(cycle)
+	for i, node := range group {
+		if i == 0 || len(group) <= smallGroup {
+			cycle := g.shortestCycle(node, group)
+			described, remedy = g.describe(cycle), g.breakCycle(cycle)
 		}
-		visit(node, spelled, remedy)
+		visit(node, described, remedy)
 	}
 }
 
-func (g graph) spell(cycle []edge) string {
+func (g graph) describe(cycle []edge) string {
 	var text strings.Builder
 	text.WriteString(g.keys[cycle[0].from].Key.String())
 	for i, e := range cycle {
-		if i == smallKnot {
+		if i == smallGroup {
 			return text.String() + fmt.Sprintf(", and so on back to the first in %d more steps", len(cycle)-i)
 		}
 		if i > 0 {

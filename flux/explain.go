@@ -20,7 +20,7 @@ func dropForce(key kube.Key) check.Step {
 	return check.Kubectl(key.Namespace, "patch", "helmrelease", key.Name, "--type=merge", "-p", `{"spec":{"upgrade":{"force":false}}}`)
 }
 
-func spell[T fmt.Stringer](items []T) string {
+func listOf[T fmt.Stringer](items []T) string {
 	names := make([]string, len(items))
 	for i, item := range items {
 		names[i] = item.String()
@@ -29,7 +29,7 @@ func spell[T fmt.Stringer](items []T) string {
 }
 
 func (w *waits) missingDependency(key kube.Key) check.Finding {
-	return aboutRelease(check.HelmReleaseDependencyMissing, key, nil, "cannot be installed or upgraded, as it depends on what does not exist: "+spell(w.lacks[key]),
+	return aboutRelease(check.HelmReleaseDependencyMissing, key, nil, "cannot be installed or upgraded, as it depends on what does not exist: "+listOf(w.lacks[key]),
 		check.Advice("Install what is missing, or remove it from the dependencies:"),
 		check.Kubectl(key.Namespace, "get", "helmrelease", key.Name, "-o", "jsonpath={.spec.dependsOn}"), w.whereToChange(key))
 }
@@ -40,9 +40,9 @@ func unseenDependency(key, dependency kube.Key) check.Finding {
 		check.Kubectl(dependency.Namespace, "get", "helmrelease", dependency.Name))
 }
 
-func (w *waits) supplyFinding(object ref, cause, detail string) check.Finding {
-	s, _ := w.supplyOf(object)
-	resource := supplyKinds()[object.kind]
+func (w *waits) sourceFinding(object ref, cause, detail string) check.Finding {
+	s, _ := w.chartSourceOf(object)
+	resource := chartSourceKinds()[object.kind]
 	describe := check.Command("kubectl", "describe", resource.Plural+"."+resource.Group, object.Name)
 	if object.Namespace != "" {
 		describe = check.Kubectl(object.Namespace, "describe", resource.Plural+"."+resource.Group, object.Name)
@@ -59,7 +59,7 @@ func (w *waits) supplyFinding(object ref, cause, detail string) check.Finding {
 }
 
 func (w *waits) stuckRelease(key kube.Key, t *trouble, cause string) check.Finding {
-	known := cmp.Or(t.particulars, &particulars{})
+	known := cmp.Or(t.details, &details{})
 	name, explain := check.HelmReleaseStuck, w.explainStuck
 	if t.phase == failed && t.needsAction() {
 		name, explain = check.HelmReleaseNeedsAction, w.explainNeedsAction
@@ -91,10 +91,10 @@ func (w *waits) explainStuck(key kube.Key, t *trouble, cause string) (string, []
 	case causeRenderError:
 		return "cannot be rendered: a template fails, or the values break the chart's schema", steps("Read the error, which can quote values, and correct them:", show, change)
 	case causeValuesMissing:
-		return "cannot read its values from " + cmp.Or(spell(t.objects), "an entry of valuesFrom"),
+		return "cannot read its values from " + cmp.Or(listOf(t.objects), "an entry of valuesFrom"),
 			steps("Restore the object or its key. Then wake the release, which otherwise waits out its back-off:", check.Reconcile(key.Namespace, key.Name, false)...)
 	case causeOwnershipConflict:
-		return "renders " + cmp.Or(spell(t.objects), "an object") + ", which belongs to another release",
+		return "renders " + cmp.Or(listOf(t.objects), "an object") + ", which belongs to another release",
 			steps("The message names that release. Decide which of the two keeps the object:", show, change)
 	case causeReleaseTooLarge:
 		return "is too large for the Secret in which Helm records it, so no retry can help", steps("Shrink its values, or split the chart:", show, change)

@@ -48,9 +48,9 @@ func (g graph) reversed() [][]int {
 	return waiters
 }
 
-// knots returns the sets of releases that lie on cycles with each other: the
+// cycleGroups returns the sets of releases that lie on cycles with each other: the
 // strongly connected components, by Tarjan's algorithm, in linear time.
-func (g graph) knots() [][]int {
+func (g graph) cycleGroups() [][]int {
 	t := tarjan{graph: g, order: make([]int, len(g.keys)), low: make([]int, len(g.keys)), onStack: make([]bool, len(g.keys))}
 	for node := range g.keys {
 		if t.order[node] == 0 {
@@ -95,13 +95,13 @@ func (t *tarjan) visit(node int) {
 	}
 }
 
-// shortestCycle returns the edges that lead from a member of a knot back to it. The knot is sorted.
-func (g graph) shortestCycle(start int, knot []int) []edge {
+// shortestCycle returns the edges that lead from a member of a cycle group back to it. The group is sorted.
+func (g graph) shortestCycle(start int, group []int) []edge {
 	reachedBy := map[int]edge{}
 	for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
 		for _, e := range g.edges[queue[0]] {
-			_, inKnot := slices.BinarySearch(knot, e.to)
-			if _, seen := reachedBy[e.to]; inKnot && !seen {
+			_, inGroup := slices.BinarySearch(group, e.to)
+			if _, seen := reachedBy[e.to]; inGroup && !seen {
 				reachedBy[e.to] = e
 				queue = append(queue, e.to)
 			}

@@ -54,7 +54,7 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		edges := randomEdges(random)
 		s := graphOf(edges, func(int) *trouble {
-			fails := &trouble{phase: failed, particulars: &particulars{failure: failure{cause: causeRenderError}}}
+			fails := &trouble{phase: failed, details: &details{failure: failure{cause: causeRenderError}}}
 			return []*trouble{nil, nil, fails, {phase: running}, {phase: waiting}, {phase: waiting}, {phase: waiting}}[random.IntN(7)]
 		})
 		v, got := judge(s), map[int]int{}

@@ -34,18 +34,18 @@ type link struct{ object, root ref }
 type snapshot struct {
 	*layout
 	progress map[kube.Key]progress
-	// supplies are by kind.
-	supplies   map[string]map[kube.Key]supply
-	pods       podEvidence
-	kubernetes helm.Minor
-	now        time.Time
+	// chartSources are by kind.
+	chartSources map[string]map[kube.Key]chartSource
+	pods         podEvidence
+	kubernetes   helm.Minor
+	now          time.Time
 	// partial is true for files. holds reports whether an object that is not seen does not exist.
 	partial bool
 	holds   func(kind, namespace string) bool
 }
 
-func (s snapshot) supplyOf(r ref) (supply, bool) {
-	found, exists := s.supplies[r.kind][r.Key]
+func (s snapshot) chartSourceOf(r ref) (chartSource, bool) {
+	found, exists := s.chartSources[r.kind][r.Key]
 	return found, exists
 }
 
@@ -95,7 +95,7 @@ func (j *judgement) addUnexplained(w *waits, node int) {
 		j.Pending = append(j.Pending, domain.Work{Kind: kind, Subject: object.Key, Deadline: w.deadlineOf(node)})
 	}
 	t := w.progress[object.Key].trouble
-	s, _ := w.supplyOf(object)
+	s, _ := w.chartSourceOf(object)
 	switch {
 	case object.kind == kindPackage:
 		inProgress(workPackage)

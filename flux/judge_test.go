@@ -27,7 +27,7 @@ const (
 func snapshotOf(t testing.TB, releases ...string) snapshot {
 	specs, dbs := map[kube.Key]helmRelease{}, map[kube.Key]foundationDB{}
 	s := snapshot{
-		progress: map[kube.Key]progress{}, supplies: map[string]map[kube.Key]supply{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1"),
+		progress: map[kube.Key]progress{}, chartSources: map[string]map[kube.Key]chartSource{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1"),
 		now: kube.Time("2026-01-02T12:00:00Z"), holds: func(string, string) bool { return true },
 	}
 	for i, fields := range releases {
@@ -35,8 +35,8 @@ func snapshotOf(t testing.TB, releases ...string) snapshot {
 		kubetest.Put(specs, trimRelease, object)
 		kubetest.Put(s.progress, trimProgress(false), object)
 	}
-	for kind := range supplyKinds() {
-		s.supplies[kind] = map[kube.Key]supply{}
+	for kind := range chartSourceKinds() {
+		s.chartSources[kind] = map[kube.Key]chartSource{}
 	}
 	kubetest.Put(dbs, trimFoundationDB, kubetest.Object(t, "ns", "a", "spec: {}"))
 	kubetest.Put(dbs, trimFoundationDB, kubetest.Object(t, "ns", "b", "spec: {imageType: unified}"))
@@ -196,9 +196,9 @@ func TestSourcesAndPackages(t *testing.T) {
 	needsQ := `status: {dependencies: {q: {ready: false}}, conditions: [{type: Ready, status: "False", reason: DependenciesNotReady}]}`
 	broken := state("False", "OCIArtifactPullFailed", "", justNow)
 	for _, c := range []struct {
-		releases []string
-		supplies [][3]string
-		want     string
+		releases     []string
+		chartSources [][3]string
+		want         string
 	}{
 		{[]string{fetches, waitsOn("a")}, [][3]string{{"OCIRepository", "s", broken}}, "s:SourceNotReady+2"},
 		{[]string{fetches}, nil, "a:source_not_ready"},
@@ -212,12 +212,12 @@ func TestSourcesAndPackages(t *testing.T) {
 		{nil, [][3]string{{kindPackage, "q", needsQ}}, "q:dependency_cycle"},
 	} {
 		s := snapshotOf(t, c.releases...)
-		for _, o := range c.supplies {
+		for _, o := range c.chartSources {
 			namespace := map[bool]string{false: "ns"}[strings.HasPrefix(o[0], kindPackage)]
-			kubetest.Put(s.supplies[o[0]], trimSupply(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
+			kubetest.Put(s.chartSources[o[0]], trimChartSource(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
 		}
 		if got := brief(judge(s).Verdict); got != c.want {
-			t.Errorf("%q and %q: got %q, want %q", c.releases, c.supplies, got, c.want)
+			t.Errorf("%q and %q: got %q, want %q", c.releases, c.chartSources, got, c.want)
 		}
 	}
 }

@@ -83,8 +83,8 @@ func (l *layout) judgeCycles() {
 			g.link(releaseRef(r.renderedBy), node, true)
 		}
 	}
-	for _, knot := range g.knots() {
-		g.eachInKnot(knot, func(node int, cycle string, remedy []check.Step) {
+	for _, group := range g.cycleGroups() {
+		g.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
 			l.addHazard(hazardLatentDeadlock, g.keys[node].Key, "can hang in its next upgrade, on a cycle: "+cycle, remedy...)
 		})
 	}

@@ -122,10 +122,10 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 		} else if workload.kind == "Job" {
 			remedy = append(remedy, check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--tail=30"))
 		}
-		blamed := map[bool]string{true: spell(suspects), false: workload.String()}[len(t.objects) > 0]
+		blamed := map[bool]string{true: listOf(suspects), false: workload.String()}[len(t.objects) > 0]
 		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state), append(remedy, w.whereToChange(key))
 	}
-	blamed := cmp.Or(spell(t.objects), map[string]string{causeWorkloadNotReady: "its workloads", causeHookFailed: "Job"}[t.cause])
+	blamed := cmp.Or(listOf(t.objects), map[string]string{causeWorkloadNotReady: "its workloads", causeHookFailed: "Job"}[t.cause])
 	return lead + blamed + ". No pod of it is seen to fail now", steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
 		check.Kubectl(t.targetNamespace, "get", "events", "--field-selector=type=Warning", "--sort-by=.lastTimestamp"), w.whereToChange(key))
 }

@@ -58,10 +58,10 @@ type trouble struct {
 	named        kube.Key
 	namedMissing bool
 	// The rest is left out for a release that waits, of which there can be thousands.
-	*particulars
+	*details
 }
 
-type particulars struct {
+type details struct {
 	failure
 	source          ref
 	targetNamespace string
@@ -102,7 +102,7 @@ func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
 			return p, true
 		}
 		spec, _ := kube.Decode[progressSpec](o.Spec)
-		if p.trouble = troubleOf(o, spec, status); p.trouble != nil && p.trouble.particulars != nil && !keepMessages {
+		if p.trouble = troubleOf(o, spec, status); p.trouble != nil && p.trouble.details != nil && !keepMessages {
 			p.trouble.message = ""
 		}
 		return p, true
@@ -136,7 +136,7 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 			return t
 		}
 	}
-	t.particulars = &particulars{
+	t.details = &details{
 		targetNamespace: cmp.Or(spec.TargetNamespace, o.Metadata.Namespace), message: ready.Message,
 	}
 	switch {

@@ -12,12 +12,12 @@ import (
 // roots returns the finding of each node whose trouble is its own, and not just a wait.
 func (w *waits) roots() map[int]check.Finding {
 	roots := map[int]check.Finding{}
-	for _, knot := range w.knots() {
-		w.eachInKnot(knot, func(node int, cycle string, remedy []check.Step) {
+	for _, group := range w.cycleGroups() {
+		w.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
 			if object := w.keys[node]; object.kind == kindRelease {
 				roots[node] = aboutRelease(check.HelmReleaseDeadlock, object.Key, nil, "is one of a set of releases that wait for each other for ever: "+cycle, remedy...)
 			} else {
-				roots[node] = w.supplyFinding(object, "dependency_cycle", "is on a cycle of waits: "+cycle)
+				roots[node] = w.sourceFinding(object, "dependency_cycle", "is on a cycle of waits: "+cycle)
 			}
 		})
 	}
@@ -71,7 +71,7 @@ func (w *waits) causeOf(node int, t *trouble) string {
 			return t.cause
 		}
 	case fetching:
-		if !w.waitsOnSupply(node) && (w.sourceIsToBlame(t) || w.overdue(node, t.since, t.limit)) {
+		if !w.waitsOnSource(node) && (w.sourceIsToBlame(t) || w.overdue(node, t.since, t.limit)) {
 			return causeSourceNotReady
 		}
 	case waiting:
@@ -96,19 +96,19 @@ func (w *waits) causeOf(node int, t *trouble) string {
 
 func (w *waits) onlyTimedOutOnChildren(node int, t *trouble) bool {
 	ownObject := func(object ref) bool {
-		_, isSupply := w.supplies[object.kind]
-		return object.kind != kindRelease && !isSupply
+		_, isSource := w.chartSources[object.kind]
+		return object.kind != kindRelease && !isSource
 	}
 	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return e.renders }) && !slices.ContainsFunc(t.objects, ownObject)
 }
 
-func (w *waits) waitsOnSupply(node int) bool {
+func (w *waits) waitsOnSource(node int) bool {
 	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return w.keys[e.to].kind != kindRelease })
 }
 
 // sourceIsToBlame is false once the source is there and Ready: the release just has not looked again.
 func (w *waits) sourceIsToBlame(t *trouble) bool {
-	_, exists := w.supplyOf(t.source)
+	_, exists := w.chartSourceOf(t.source)
 	return t.cause != "" && !exists
 }
 
@@ -148,16 +148,16 @@ func (w *waits) unobservedSince(node int, t *trouble) time.Time {
 }
 
 func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) {
-	s, _ := w.supplyOf(object)
+	s, _ := w.chartSourceOf(object)
 	switch {
 	case len(w.edges[node]) > 0 || (s.suspended && len(w.waiters[node]) == 0):
 		return f, false
 	case s.failing:
-		return w.supplyFinding(object, "", "fails ("+cmp.Or(s.reason, "no reason given")+"), so nothing new reaches the releases that come from it"), true
+		return w.sourceFinding(object, "", "fails ("+cmp.Or(s.reason, "no reason given")+"), so nothing new reaches the releases that come from it"), true
 	case !s.pending:
-		return w.supplyFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
-	case w.overdue(node, cmp.Or(s.since, w.newest), supplyLimit):
-		return w.supplyFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
+		return w.sourceFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
+	case w.overdue(node, cmp.Or(s.since, w.newest), sourceLimit):
+		return w.sourceFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
 	default:
 		return f, false
 	}
@@ -175,7 +175,7 @@ func packageCauses() map[string][2]string {
 }
 
 func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool) {
-	s, _ := w.supplyOf(object)
+	s, _ := w.chartSourceOf(object)
 	missing := w.missingPackages(s)
 	known, isKnown := packageCauses()[s.reason]
 	unobserved := s.pending || s.reason == "DependenciesNotReady"
@@ -183,23 +183,23 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	case (len(missing) > 0 || s.reason == "PackageSourceNotFound") && w.isArriving(node, s):
 		return f, false
 	case len(missing) > 0:
-		return w.supplyFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), true
+		return w.sourceFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), true
 	case isKnown:
-		return w.supplyFinding(object, known[0], known[1]), true
+		return w.sourceFinding(object, known[0], known[1]), true
 	case len(w.edges[node]) > 0:
 		return f, false
 	case !unobserved:
-		return w.supplyFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
-	case w.overdue(node, w.lastChangeAround(s), supplyLimit):
-		return w.supplyFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), true
+		return w.sourceFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
+	case w.overdue(node, w.lastChangeAround(s), sourceLimit):
+		return w.sourceFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), true
 	default:
 		return f, false
 	}
 }
 
-func (w *waits) missingPackages(s supply) (missing []string) {
+func (w *waits) missingPackages(s chartSource) (missing []string) {
 	for _, needed := range s.needs {
-		if _, exists := w.supplyOf(needed); needed.kind == kindPackage && !exists && w.holds(kindPackage, "") {
+		if _, exists := w.chartSourceOf(needed); needed.kind == kindPackage && !exists && w.holds(kindPackage, "") {
 			missing = append(missing, needed.Name)
 		}
 	}
@@ -207,16 +207,16 @@ func (w *waits) missingPackages(s supply) (missing []string) {
 }
 
 // isArriving is true while the chart that renders a Package runs: it creates Packages and their sources one by one.
-func (w *waits) isArriving(node int, s supply) bool {
+func (w *waits) isArriving(node int, s chartSource) bool {
 	parent := w.progress[s.renderedBy].trouble
 	return parent != nil && parent.phase == running && !w.overdue(node, parent.since, slack)
 }
 
 // lastChangeAround is when a Package, or one that it waited for, last changed its state.
-func (w *waits) lastChangeAround(s supply) time.Time {
+func (w *waits) lastChangeAround(s chartSource) time.Time {
 	latest := s.since
 	for _, needed := range s.needs {
-		other, _ := w.supplyOf(needed)
+		other, _ := w.chartSourceOf(needed)
 		latest = later(latest, other.since)
 	}
 	return latest

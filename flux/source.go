@@ -26,7 +26,7 @@ type source struct {
 	releases      *kube.View[helmRelease]
 	progress      *kube.View[progress]
 	foundationDBs *kube.View[foundationDB]
-	supplies      map[string]*kube.View[supply]
+	chartSources  map[string]*kube.View[chartSource]
 	// traces are read only if HelmReleases are not served, to tell whether they should be.
 	traces []*kube.View[bool]
 
@@ -53,14 +53,14 @@ func newSource(hub *kube.Hub, keepMessages bool) *source {
 		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
 		progress:      kube.Watch(hub, helm.Releases(), trimProgress(keepMessages)),
 		foundationDBs: kube.Watch(hub, kube.Resource{Group: "apps.foundationdb.org", Plural: "foundationdbclusters"}, trimFoundationDB),
-		supplies:      map[string]*kube.View[supply]{},
+		chartSources:  map[string]*kube.View[chartSource]{},
 		traces: []*kube.View[bool]{
 			kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), exists),
 			kube.Watch(hub, kube.Resource{Plural: "namespaces", Name: "tenant-root"}, exists),
 		},
 	}
-	for kind, resource := range supplyKinds() {
-		s.supplies[kind] = kube.Watch(hub, resource, trimSupply(kind, keepMessages))
+	for kind, resource := range chartSourceKinds() {
+		s.chartSources[kind] = kube.Watch(hub, resource, trimChartSource(kind, keepMessages))
 	}
 	return s
 }
@@ -70,11 +70,11 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if absence != nil && !s.cluster.Partial() {
 		return s.withoutReleases(ctx, absence)
 	}
-	revision, err := kube.Sync(ctx, append(s.supplyViews(), s.releases, s.progress, s.foundationDBs)...)
+	revision, err := kube.Sync(ctx, append(s.chartSourceViews(), s.releases, s.progress, s.foundationDBs)...)
 	if err != nil {
 		return nil, err
 	}
-	if absence != nil && !slices.ContainsFunc(s.supplyViews(), func(view kube.Watched) bool { return view.Err() == nil }) {
+	if absence != nil && !slices.ContainsFunc(s.chartSourceViews(), func(view kube.Watched) bool { return view.Err() == nil }) {
 		return nil, absence
 	}
 	now := s.cluster.Now()
@@ -105,9 +105,9 @@ func (s *source) refreshEvidence(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-func (s *source) supplyViews() (views []kube.Watched) {
-	for _, kind := range slices.Sorted(maps.Keys(s.supplies)) {
-		views = append(views, s.supplies[kind])
+func (s *source) chartSourceViews() (views []kube.Watched) {
+	for _, kind := range slices.Sorted(maps.Keys(s.chartSources)) {
+		views = append(views, s.chartSources[kind])
 	}
 	return views
 }
@@ -115,11 +115,11 @@ func (s *source) supplyViews() (views []kube.Watched) {
 func (s *source) judge(now time.Time) *domain.Verdict {
 	taken := snapshot{
 		layout:   s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout { return layOut(s.releases.Items(), s.foundationDBs.Items()) }),
-		progress: s.progress.Items(), supplies: map[string]map[kube.Key]supply{}, pods: s.evidence, kubernetes: s.kubernetes, now: now,
+		progress: s.progress.Items(), chartSources: map[string]map[kube.Key]chartSource{}, pods: s.evidence, kubernetes: s.kubernetes, now: now,
 		partial: s.cluster.Partial(), holds: s.holds,
 	}
-	for kind, view := range s.supplies {
-		taken.supplies[kind] = view.Items()
+	for kind, view := range s.chartSources {
+		taken.chartSources[kind] = view.Items()
 	}
 	j := judge(taken)
 	j.Note(slices.Concat(s.versionNotes, s.evidence.notes())...)
@@ -131,7 +131,7 @@ func (s *source) holds(kind, namespace string) bool {
 	if kind == kindRelease {
 		return s.releases.Holds(namespace)
 	}
-	return s.supplies[kind].Holds(namespace)
+	return s.chartSources[kind].Holds(namespace)
 }
 
 // withoutReleases tells a cluster that never had Flux from a Cozystack that has lost it.

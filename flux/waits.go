@@ -34,12 +34,12 @@ type waits struct {
 func newWaits(s snapshot) *waits {
 	w := &waits{snapshot: s, lacks: map[kube.Key][]kube.Key{}}
 	w.graph = newGraph(w.troubled())
-	writers := w.blockedWriters()
+	writers := w.pendingPackages()
 	for _, node := range w.keys {
 		if node.kind == kindRelease {
 			w.linkRelease(node, writers)
 		} else {
-			w.linkSupply(node)
+			w.linkChartSource(node)
 		}
 	}
 	w.deadlines = make([]time.Time, len(w.keys))
@@ -58,7 +58,7 @@ func (w *waits) troubled() (nodes []ref) {
 			w.notReady++
 		}
 		if p.trouble.phase == fetching && p.trouble.fileLost {
-			if _, exists := w.supplyOf(p.trouble.source); exists {
+			if _, exists := w.chartSourceOf(p.trouble.source); exists {
 				nodes = append(nodes, p.trouble.source)
 			}
 		}
@@ -69,7 +69,7 @@ func (w *waits) troubled() (nodes []ref) {
 	for key := range w.missing {
 		nodes = append(nodes, releaseRef(key))
 	}
-	for kind, all := range w.supplies {
+	for kind, all := range w.chartSources {
 		for key, s := range all {
 			if s.troubled() {
 				nodes = append(nodes, ref{kind, key})
@@ -79,12 +79,12 @@ func (w *waits) troubled() (nodes []ref) {
 	return nodes
 }
 
-// blockedWriters gives, for a release that does not exist, the Package that is yet to write it.
-func (w *waits) blockedWriters() map[kube.Key]ref {
+// pendingPackages gives, for a release that does not exist, the Package that is yet to write it.
+func (w *waits) pendingPackages() map[kube.Key]ref {
 	writers := map[kube.Key]ref{}
 	for _, node := range w.keys {
 		if node.kind == kindPackage {
-			for _, release := range w.supplies[kindPackageSource][node.Key].installs {
+			for _, release := range w.chartSources[kindPackageSource][node.Key].installs {
 				writers[release] = node
 			}
 		}
@@ -121,7 +121,7 @@ func (w *waits) linkBlamed(node ref, r helmRelease, t *trouble) {
 	switch {
 	case t.phase == fetching:
 		w.link(node, t.source, false)
-		if _, exists := w.supplyOf(t.source); !exists && r.owner.kind == kindPackage {
+		if _, exists := w.chartSourceOf(t.source); !exists && r.owner.kind == kindPackage {
 			w.link(node, ref{kindPackageSource, kube.Key{Name: r.owner.name}}, false)
 		}
 	case t.phase == failed && t.cause == causeWorkloadNotReady:
@@ -144,8 +144,8 @@ func (w *waits) linkParent(parent kube.Key, child ref) {
 	}
 }
 
-func (w *waits) linkSupply(node ref) {
-	s, _ := w.supplyOf(node)
+func (w *waits) linkChartSource(node ref) {
+	s, _ := w.chartSourceOf(node)
 	for _, needed := range s.needs {
 		w.link(node, needed, false)
 	}
@@ -194,20 +194,20 @@ func (w *waits) deadlineOf(node int) time.Time {
 	return w.deadlines[node]
 }
 
-// crowd is a number of releases, and the first few of their names.
-type crowd struct {
+// releaseList is a number of releases, and the first few of their names.
+type releaseList struct {
 	count int
 	names []string
 }
 
-func (c *crowd) add(key kube.Key) {
+func (c *releaseList) add(key kube.Key) {
 	const shown = 4
 	if c.count++; len(c.names) < shown {
 		c.names = append(c.names, check.Label(key.String()))
 	}
 }
 
-func (c crowd) String() string {
+func (c releaseList) String() string {
 	if rest := c.count - len(c.names); rest > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(c.names, ", "), rest)
 	}
@@ -216,7 +216,7 @@ func (c crowd) String() string {
 
 // waitersOf walks all that waits on a node, in time linear in what it reaches.
 // Only releases that are not Ready have edges, so all releases that it meets count.
-func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind crowd) {
+func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind releaseList) {
 	w.walks++
 	w.visited[root] = w.walks
 	for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
@@ -236,7 +236,7 @@ func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind crow
 	return direct, behind
 }
 
-func chainOf(direct, behind crowd) (lines []string) {
+func chainOf(direct, behind releaseList) (lines []string) {
 	if direct.count > 0 {
 		lines = append(lines, fmt.Sprintf("It blocks %s. Waiting on it directly: %s.", check.Count(direct.count+behind.count, "release"), direct))
 	}

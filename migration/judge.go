@@ -70,7 +70,7 @@ func judge(s *snapshot, adoptedAt int) *judgement {
 	if s.poolsServed {
 		j.judgePools(s, j.stamp != nil && *j.stamp >= adoptedAt)
 	}
-	j.judgeBlindSpots(s)
+	j.judgeUnusable(s)
 	check.Sort(j.Findings)
 	return j
 }
@@ -95,7 +95,7 @@ func (j *judgement) judgeProgress(s *snapshot) {
 }
 
 func (j *judgement) judgePools(s *snapshot, stamped bool) {
-	f := s.fleet()
+	f := s.clusters()
 	r := rules{snapshot: s, done: stamped && (s.skipsListed || f.showsAdoption()), claims: f.claims()}
 	if stamped && !r.done && len(s.deployments) > 0 {
 		j.Note("no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")

@@ -48,12 +48,12 @@ func (p *pool) childKey() kube.Key {
 	return kube.Key{Namespace: p.cluster.key.Namespace, Name: p.childName}
 }
 
-// fleet is the clusters by their parent release. Names are only ever joined,
+// clusters is the clusters by their parent release. Names are only ever joined,
 // never split: a + b-c and a-b + c give the same one.
-type fleet map[kube.Key]*cluster
+type clusters map[kube.Key]*cluster
 
-func (s *snapshot) fleet() fleet {
-	f := fleet{}
+func (s *snapshot) clusters() clusters {
+	f := clusters{}
 	for _, key := range slices.SortedFunc(maps.Keys(s.releases), kube.Key.Compare) {
 		r := s.releases[key]
 		if r.selected {
@@ -81,7 +81,7 @@ func (s *snapshot) parentOf(namespace, name string) kube.Key {
 	return usual
 }
 
-func (f fleet) cluster(s *snapshot, key kube.Key) *cluster {
+func (f clusters) cluster(s *snapshot, key kube.Key) *cluster {
 	if f[key] == nil {
 		c := &cluster{key: key, parent: s.releases[key], pools: map[string]*pool{}}
 		for name := range c.values().groups {
@@ -93,7 +93,7 @@ func (f fleet) cluster(s *snapshot, key kube.Key) *cluster {
 }
 
 // addDeployment leaves out a MachineDeployment that no release has a hand in.
-func (f fleet) addDeployment(s *snapshot, key kube.Key, companions []object) {
+func (f clusters) addDeployment(s *snapshot, key kube.Key, companions []object) {
 	md := s.deployments[key]
 	parent := kube.Key{Namespace: key.Namespace, Name: md.parent}
 	if _, exists := s.releases[parent]; !exists && f[parent] == nil {
@@ -111,7 +111,7 @@ func (f fleet) addDeployment(s *snapshot, key kube.Key, companions []object) {
 }
 
 // claims counts the pools that lead to each child name.
-func (f fleet) claims() map[kube.Key]int {
+func (f clusters) claims() map[kube.Key]int {
 	claims := map[kube.Key]int{}
 	for _, c := range f {
 		for _, p := range c.pools {
@@ -124,7 +124,7 @@ func (f fleet) claims() map[kube.Key]int {
 // showsAdoption reports whether any pool bears a trace of the script: keep, which
 // no chart sets, or a new owner that has not applied the object itself yet. A
 // child release alone is none, as users can create one.
-func (f fleet) showsAdoption() bool {
+func (f clusters) showsAdoption() bool {
 	for _, c := range f {
 		for _, p := range c.pools {
 			handedOver := p.deployment != nil && p.deployment.owner == p.childName && p.deployment.appliedBy == c.key.Name

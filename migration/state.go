@@ -76,7 +76,7 @@ func (r rules) state(p *pool) (state, reason string) {
 	case p.child != nil:
 		return statePartial, ""
 	case !r.done:
-		return r.prospect(p)
+		return r.stateBeforeAdoption(p)
 	case p.deployment.owner == p.childName:
 		return stateOrphaned, ""
 	default:
@@ -84,8 +84,8 @@ func (r rules) state(p *pool) (state, reason string) {
 	}
 }
 
-// prospect is what the migration will do with a pool.
-func (r rules) prospect(p *pool) (state, reason string) {
+// stateBeforeAdoption is what the migration will do with a pool.
+func (r rules) stateBeforeAdoption(p *pool) (state, reason string) {
 	if problem := p.cluster.values().problem; problem != "" {
 		return stateUnknown, problem
 	}

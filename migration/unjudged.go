@@ -8,8 +8,8 @@ import (
 	"cozystack-exporter/internal/kube"
 )
 
-// judgeBlindSpots makes a finding of each thing that keeps pools or databases from being judged.
-func (j *judgement) judgeBlindSpots(s *snapshot) {
+// judgeUnusable makes a finding of each thing that keeps pools or databases from being judged.
+func (j *judgement) judgeUnusable(s *snapshot) {
 	stamp := kube.Key{Namespace: helm.SystemNamespace, Name: helm.StampName}
 	needed := len(s.deployments)+len(s.databases) > 0 || s.hook != nil
 	look := check.Kubectl(stamp.Namespace, "get", "configmap", stamp.Name, "--ignore-not-found", "-o", "yaml")

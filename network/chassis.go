@@ -73,7 +73,7 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 		// A stale row under its name blocks the new one, and a dead agent never registers: those are the findings then.
 		explained := byHost[key.Name] || down[outage{ovs, key.Name}] || down[outage{cni, key.Name}]
 		if n.ready && !n.leaving && expected && !registered[n.chassis] && !explained {
-			j.suspect(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
+			j.addCandidate(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
 				fmt.Sprintf("Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
 				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). Read the log of this pod:"),
 				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)), momentPatience)
@@ -93,7 +93,7 @@ func (j *judgement) judgeUnclaimed(s *snapshot, c chassis) {
 		j.Note(fmt.Sprintf("the chassis %s is not Kube-OVN's, and is taken to be from outside Kubernetes", c.Name))
 		return
 	}
-	j.suspect(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
+	j.addCandidate(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
 		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
 		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(), "--if-exists", "chassis-del", c.Name)), momentPatience)
 }

@@ -138,7 +138,7 @@ func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 			if deadline, onItsWay := s.startDeadline(w, placed[place]); onItsWay {
 				deadlines = append(deadlines, deadline)
 			} else {
-				j.suspect(s.outageFinding(place), momentPatience)
+				j.addCandidate(s.outageFinding(place), momentPatience)
 			}
 		}
 		if len(deadlines) > 0 {

@@ -20,12 +20,12 @@ type judgement struct {
 	// activeNorthd counts those that say so. It is nil if northd is not judged.
 	activeNorthd *int
 	members      []*member
-	// suspicions are findings only once they have lasted.
-	suspicions []suspicion
+	// candidates are findings only once they have lasted.
+	candidates []candidate
 }
 
-// suspicion is what a failover, a restart or a write in flight also looks like for a moment.
-type suspicion struct {
+// candidate is a finding that is not confirmed yet: a failover, a restart or a write in flight looks the same for a moment.
+type candidate struct {
 	check.Finding
 	patience time.Duration
 	// keys are what must last, such as the names of ports. None means the finding itself.
@@ -90,7 +90,7 @@ func judge(s *snapshot) *judgement {
 	j := &judgement{members: s.members}
 	j.judgeQueries(s)
 	j.judgeNorthd(s)
-	stopsAddresses := len(j.suspicions) > 0 || s.lacksQuorum()
+	stopsAddresses := len(j.candidates) > 0 || s.lacksQuorum()
 	down := j.judgeComponents(s)
 	j.judgeChassis(s, down)
 	j.judgeSubnets(s)
@@ -100,8 +100,8 @@ func judge(s *snapshot) *judgement {
 	return j
 }
 
-func (j *judgement) suspect(f check.Finding, patience time.Duration, keys ...string) {
-	j.suspicions = append(j.suspicions, suspicion{f, patience, keys})
+func (j *judgement) addCandidate(f check.Finding, patience time.Duration, keys ...string) {
+	j.candidates = append(j.candidates, candidate{f, patience, keys})
 }
 
 func (j *judgement) judgeQueries(s *snapshot) {
@@ -112,7 +112,7 @@ func (j *judgement) judgeQueries(s *snapshot) {
 		}
 	}
 	for _, subject := range slices.Sorted(maps.Keys(failed)) {
-		j.suspect(check.NotJudged("network", subject, "query_failed",
+		j.addCandidate(check.NotJudged("network", subject, "query_failed",
 			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %j.", subject, failed[subject]),
 			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
 	}

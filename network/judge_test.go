@@ -93,16 +93,16 @@ func (w world) loseQuorum(db central.Database) {
 // lasting is what the judge finds if nothing changes.
 func (w world) lasting() []check.Finding {
 	v := judge(w.snapshot)
-	confirmed, _ := new(watchlist).update(v.suspicions, w.now, w.now, true)
+	confirmed, _ := new(firstSeen).update(v.candidates, w.now, w.now, true)
 	return append(v.Findings, confirmed...)
 }
 
 // patience is how long a fault must last before it is the one finding.
 func (w world) patience() time.Duration {
-	var list watchlist
+	var list firstSeen
 	for waited := time.Duration(0); waited < time.Minute; waited += time.Second {
 		j := judge(w.snapshot)
-		confirmed, _ := list.update(j.suspicions, w.now.Add(waited), w.now, false)
+		confirmed, _ := list.update(j.candidates, w.now.Add(waited), w.now, false)
 		if len(j.Findings)+len(confirmed) == 1 {
 			return waited
 		}
@@ -267,18 +267,18 @@ func TestAPodIsRestartedOnlyIfBothDatabasesCanSpareIt(t *testing.T) {
 	}
 }
 
-func TestASuspicionMustLastUnderTheSameKey(t *testing.T) {
-	var list watchlist
+func TestACandidateMustLastUnderTheSameKey(t *testing.T) {
+	var list firstSeen
 	for second, c := range []struct {
 		ports     string
 		confirmed int
 	}{{"a", 0}, {"a b", 0}, {"b c", 0}, {"c", 0}, {"c d", 1}, {"", 0}, {"c", 0}} {
-		var suspicions []suspicion
+		var candidates []candidate
 		if c.ports != "" {
-			suspicions = []suspicion{{check.New(check.OVNNorthdStalled, nil, ""), 2 * time.Second, strings.Fields(c.ports)}}
+			candidates = []candidate{{check.New(check.OVNNorthdStalled, nil, ""), 2 * time.Second, strings.Fields(c.ports)}}
 		}
 		now := time.Unix(int64(second), 0)
-		if confirmed, _ := list.update(suspicions, now, now, false); len(confirmed) != c.confirmed {
+		if confirmed, _ := list.update(candidates, now, now, false); len(confirmed) != c.confirmed {
 			t.Errorf("at second %d: %v", second, confirmed)
 		}
 	}

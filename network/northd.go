@@ -56,7 +56,7 @@ func (j *judgement) judgeNorthd(s *snapshot) {
 const northdImpact = " No change to the network takes effect, so no new pod or VM gets one."
 
 func (j *judgement) stalled(detail string, patience time.Duration, remedy []check.Step, keys ...string) {
-	j.suspect(check.New(check.OVNNorthdStalled, nil, detail+northdImpact, remedy...), patience, keys...)
+	j.addCandidate(check.New(check.OVNNorthdStalled, nil, detail+northdImpact, remedy...), patience, keys...)
 }
 
 func (j *judgement) judgeHolder(s *snapshot, holder *member) {
@@ -89,7 +89,7 @@ func (j *judgement) judgeWithoutHolder(s *snapshot) {
 	if resting := s.withNorthd(paused); len(resting) > 0 {
 		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"), resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
 	}
-	j.suspect(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
+	j.addCandidate(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
 }
 
 func logOf(m *member) []check.Step {
@@ -123,7 +123,7 @@ func killNorthd(m *member, guards []check.Step) []check.Step {
 func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards []check.Step) []check.Step) []check.Step {
 	leads := func(m *member) bool { return m.servers[central.NB].Leader || m.servers[central.SB].Leader }
 	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(candidates), leads), candidates) {
-		nb, sb := s.witnesses(m, central.NB), s.witnesses(m, central.SB)
+		nb, sb := s.majorityWithout(m, central.NB), s.majorityWithout(m, central.SB)
 		if len(nb) > 0 && len(sb) > 0 {
 			return remedy(m, slices.Concat(nb, sb))
 		}
@@ -131,8 +131,8 @@ func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards [
 	return []check.Step{check.Advice("WARNING: restart no ovn-central pod: a database cannot spare it. Clear the other OVN findings first.")}
 }
 
-// witnesses returns the steps that show a majority without one member, or none if there is no such majority.
-func (s *snapshot) witnesses(without *member, db central.Database) (steps []check.Step) {
+// majorityWithout returns the steps that show a majority without one member, or none if there is no such majority.
+func (s *snapshot) majorityWithout(without *member, db central.Database) (steps []check.Step) {
 	others := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return m == without || !m.servers[db].Connected })
 	listed := 0
 	for _, m := range others {

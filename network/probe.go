@@ -57,9 +57,9 @@ type prober struct {
 	timeout time.Duration
 }
 
-func (p prober) askMember(ctx context.Context, k *central.Keeper) member {
-	m := member{Container: k.Container, northd: unknown, linked: map[central.Database]bool{}, servers: map[central.Database]server{}}
-	replies, err := k.Ask(ctx, p.timeout, []string{"northd status", "nb member", "sb member"})
+func (p prober) askMember(ctx context.Context, conn *central.Connection) member {
+	m := member{Container: conn.Container, northd: unknown, linked: map[central.Database]bool{}, servers: map[central.Database]server{}}
+	replies, err := conn.Ask(ctx, p.timeout, []string{"northd status", "nb member", "sb member"})
 	if m.err = err; err != nil {
 		return m
 	}
@@ -72,7 +72,7 @@ func (p prober) askMember(ctx context.Context, k *central.Keeper) member {
 		}
 	}
 	if m.northd == active || m.northd == standby {
-		replies, _ = k.Ask(ctx, p.timeout, []string{"northd nb", "northd sb"})
+		replies, _ = conn.Ask(ctx, p.timeout, []string{"northd nb", "northd sb"})
 		for i, r := range replies {
 			m.linked[central.Databases()[i]] = strings.TrimSpace(r.Text) == "connected"
 		}
@@ -112,7 +112,7 @@ func rowsOf[Row any](r central.Reply) ([]Row, error) {
 
 // query runs one query on a member.
 func query[Row any](ctx context.Context, p prober, m *member, request string) ([]Row, error) {
-	replies, err := p.Keeper(m.Container).Ask(ctx, tableTimeout, []string{request})
+	replies, err := p.Connection(m.Container).Ask(ctx, tableTimeout, []string{request})
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +160,7 @@ var (
 // readRaft adds how many servers each database lists. Stale ones count, and show nowhere else.
 func (p prober) readRaft(ctx context.Context, m *member) {
 	for db, s := range m.servers {
-		if replies, err := p.Keeper(m.Container).Ask(ctx, p.timeout, []string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
+		if replies, err := p.Connection(m.Container).Ask(ctx, p.timeout, []string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
 			text := strings.ReplaceAll(replies[0].Text, "<-0000", "") // which has not said who it is
 			s.listed, s.dialledIn = len(listedPattern.FindAllString(text, -1)), len(dialledInPattern.FindAllString(text, -1))
 			m.servers[db] = s

@@ -17,7 +17,7 @@ const (
 	// compareInterval is how often all ports are compared while nothing is amiss.
 	compareInterval = 5 * time.Minute
 	recheckPause    = time.Second
-	// maxRechecking bounds a round in which one suspicion follows another.
+	// maxRechecking bounds a round in which one candidate follows another.
 	maxRechecking = 25 * time.Second
 )
 
@@ -32,9 +32,9 @@ type source struct {
 	subnets                 *kube.View[subnet]
 	prober                  prober
 	compareDue              time.Time
-	// gaps are the ports that every comparison since the last due one has missed in SB.
-	gaps      []string
-	watchlist watchlist
+	// unbound are the ports that every comparison since the last due one has missed in SB.
+	unbound   []string
+	firstSeen firstSeen
 }
 
 // newSource returns a source whose exec streams end with ctx.
@@ -53,16 +53,16 @@ func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *s
 	}
 }
 
-// read looks until each suspicion has passed or has lasted, so that one round gives a verdict.
+// read looks until each candidate has passed or has lasted, so that one round gives a verdict.
 func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	began := time.Now()
 	for looked := began; ; looked = time.Now() {
 		j, err := s.look(ctx)
 		if err != nil {
-			s.watchlist = nil
+			s.firstSeen = nil
 			return nil, err
 		}
-		confirmed, undecided := s.watchlist.update(j.suspicions, looked, began, s.cluster.Partial())
+		confirmed, undecided := s.firstSeen.update(j.candidates, looked, began, s.cluster.Partial())
 		if !undecided || time.Since(began) > maxRechecking {
 			j.Add(confirmed...)
 			check.Sort(j.Findings)
@@ -119,7 +119,7 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 
 // probe asks each member about itself, and then the leaders about their content.
 func (s *source) probe(ctx context.Context, taken *snapshot) error {
-	members, err := central.Each(s.prober.Pool, func(k *central.Keeper) *member { return new(s.prober.askMember(ctx, k)) })
+	members, err := central.Each(s.prober.Pool, func(conn *central.Connection) *member { return new(s.prober.askMember(ctx, conn)) })
 	if err != nil {
 		return err
 	}
@@ -144,19 +144,19 @@ func (s *source) probe(ctx context.Context, taken *snapshot) error {
 	return nil
 }
 
-// missingPorts compares all ports when that is due, and again for as long as a gap from the time before is still there.
+// missingPorts compares all ports when that is due, and again for as long as a port is still missing that was so the time before.
 func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, error) {
 	names, err := s.prober.unseenPorts(ctx, nb)
-	if err != nil || (len(s.gaps) == 0 && time.Now().Before(s.compareDue)) {
+	if err != nil || (len(s.unbound) == 0 && time.Now().Before(s.compareDue)) {
 		return names, err
 	}
 	unbound, err := s.prober.unboundPorts(ctx, nb, sb)
 	if err != nil {
 		return names, err
 	}
-	if slices.Sort(unbound); len(s.gaps) > 0 {
-		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.gaps, name); return !before })
+	if slices.Sort(unbound); len(s.unbound) > 0 {
+		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.unbound, name); return !before })
 	}
-	s.gaps, s.compareDue = unbound, time.Now().Add(compareInterval)
+	s.unbound, s.compareDue = unbound, time.Now().Add(compareInterval)
 	return slices.Compact(slices.Sorted(slices.Values(append(names, unbound...)))), nil
 }

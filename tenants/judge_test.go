@@ -214,7 +214,7 @@ func (w world) changeAtRandom(random *rand.Rand) {
 
 func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
 	for seed := range uint64(60) {
-		random, w, kept := rand.New(rand.NewPCG(seed, 0)), newWorld(t), &ledger{}
+		random, w, kept := rand.New(rand.NewPCG(seed, 0)), newWorld(t), &cache{}
 		for step := range 60 {
 			if w.changeAtRandom(random); !reflect.DeepEqual(kept.judge(w.snapshot), judge(w.snapshot)) {
 				t.Fatalf("seed %d, step %d:\n%+v\n%+v", seed, step, kept.judge(w.snapshot), judge(w.snapshot))
@@ -224,16 +224,16 @@ func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
 }
 
 func TestOneChangedTenantIsTheOnlyOneJudgedAgain(t *testing.T) {
-	w, kept := newWorld(t), &ledger{}
+	w, kept := newWorld(t), &cache{}
 	w.secret(rootNamespace, rootValues)
 	w.deploy(rootNamespace, "tenant-a", fromSecret)
 	w.deploy(rootNamespace, "tenant-b", fromSecret)
 	kept.judge(w.snapshot)
-	before := slices.Clone(kept.pages)
+	before := slices.Clone(kept.entries)
 	w.secret("tenant-a", childValues)
 	w.deploy(rootNamespace, "tenant-c", fromSecret)
-	if kept.judge(w.snapshot); kept.pages[0].judged == before[0].judged || kept.pages[1].judged != before[1].judged {
-		t.Errorf("%+v\n%+v", before, kept.pages)
+	if kept.judge(w.snapshot); kept.entries[0].judged == before[0].judged || kept.entries[1].judged != before[1].judged {
+		t.Errorf("%+v\n%+v", before, kept.entries)
 	}
 }
 

@@ -39,13 +39,13 @@ type snapshot struct {
 	holds func(kind, namespace string) bool
 }
 
-// edition tells one content of an object from another, by its address alone. A
-// view keeps the object that it has if an equal one arrives, and so its edition.
-type edition = *bool
+// contentID tells one content of an object from another, by its address alone. A
+// view keeps the object that it has if an equal one arrives, and so its contentID.
+type contentID = *bool
 
 // tenant is a tenant's HelmRelease.
 type tenant struct {
-	edition             edition
+	contentID           contentID
 	key                 kube.Key
 	deleting, suspended bool
 	valuesFrom          []reference
@@ -59,10 +59,10 @@ type tenant struct {
 
 // valuesObject is a Secret or ConfigMap that hands configuration down.
 type valuesObject struct {
-	edition edition
-	entries map[string]entry
-	owner   string
-	problem string
+	contentID contentID
+	entries   map[string]entry
+	owner     string
+	problem   string
 }
 
 func (t tenant) isRoot() bool {
@@ -131,7 +131,7 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 	}
 	status, statusOK := kube.Decode[helm.Status](o.Status)
 	t := tenant{
-		edition: new(bool), key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
+		contentID: new(bool), key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
 		inline: documentFromJSON(spec.Values), lastAttempted: status.LastAttemptedConfigDigest,
 	}
 	if len(status.History) > 0 { // which is not always in order
@@ -153,13 +153,13 @@ func trimSecret(o *kube.Object) (valuesObject, bool) { return trimValuesObject[[
 func trimHashMap(o *kube.Object) (valuesObject, bool) { return trimValuesObject[string](o), true }
 
 func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
-	c := valuesObject{edition: new(bool), owner: helm.Owner(o), entries: map[string]entry{}}
+	c := valuesObject{contentID: new(bool), owner: helm.Owner(o), entries: map[string]entry{}}
 	data, _ := kube.Decode[map[string]T](o.Data)
 	size := 0
 	for key, text := range data {
 		e := newEntry(string(text))
 		if size += len(key) + max(len(text), len(e.json)); size > helm.MaxValuesSize {
-			return valuesObject{edition: c.edition, owner: c.owner, problem: reasonTooLarge}
+			return valuesObject{contentID: c.contentID, owner: c.owner, problem: reasonTooLarge}
 		}
 		c.entries[key] = e
 	}

@@ -14,7 +14,7 @@ type source struct {
 	tenants                           *kube.View[tenant]
 	secrets, tenantHashes, systemHash *kube.View[valuesObject]
 	platform                          []*kube.View[map[string]string]
-	ledger                            ledger
+	cache                             cache
 	cluster                           kube.Cluster
 	verdict                           domain.Memo
 }
@@ -46,10 +46,10 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.cluster.Partial() && s.ledger.judge(s.snapshot()).lacksFiles() {
+	if s.cluster.Partial() && s.cache.judge(s.snapshot()).lacksFiles() {
 		return nil, kube.Absent("the files hold no tenant together with the Secrets named %s", valuesSecret)
 	}
-	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict { return s.ledger.judge(s.snapshot()).verdict() }), nil
+	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict { return s.cache.judge(s.snapshot()).verdict() }), nil
 }
 
 func (s *source) snapshot() *snapshot {

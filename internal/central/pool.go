@@ -11,17 +11,17 @@ import (
 
 // Pool keeps the script running in each container that it is told of.
 type Pool struct {
-	start   func(Container) *Keeper
-	keepers map[string]*Keeper // by the container's instance
+	start       func(Container) *Connection
+	connections map[string]*Connection // by the container's instance
 }
 
 // NewPool returns a pool whose streams end with ctx. answerMiB bounds one answer.
 func NewPool(ctx context.Context, exec Exec, answerMiB int) *Pool {
-	return &Pool{keepers: map[string]*Keeper{}, start: func(c Container) *Keeper { return startKeeper(ctx, exec, answerMiB, c) }}
+	return &Pool{connections: map[string]*Connection{}, start: func(c Container) *Connection { return connect(ctx, exec, answerMiB, c) }}
 }
 
 // Empty reports whether no stream is held or sought.
-func (p *Pool) Empty() bool { return len(p.keepers) == 0 }
+func (p *Pool) Empty() bool { return len(p.connections) == 0 }
 
 // Hold keeps a stream to each running container, ready or not, and to no other.
 func (p *Pool) Hold(containers []Container) {
@@ -31,33 +31,33 @@ func (p *Pool) Hold(containers []Container) {
 			continue
 		}
 		running[c.Instance] = true
-		if p.keepers[c.Instance] == nil {
-			p.keepers[c.Instance] = p.start(c)
+		if p.connections[c.Instance] == nil {
+			p.connections[c.Instance] = p.start(c)
 		}
 	}
-	for instance, k := range p.keepers {
+	for instance, conn := range p.connections {
 		if !running[instance] {
-			k.stop()
-			delete(p.keepers, instance)
+			conn.stop()
+			delete(p.connections, instance)
 		}
 	}
 }
 
-// Keeper returns the keeper of a container that is held.
-func (p *Pool) Keeper(c Container) *Keeper { return p.keepers[c.Instance] }
+// Connection returns the connection of a container that is held.
+func (p *Pool) Connection(c Container) *Connection { return p.connections[c.Instance] }
 
 // Each asks all held containers at once, and returns the results by pod name.
-func Each[T any](p *Pool, ask func(*Keeper) T) (map[string]T, error) {
+func Each[T any](p *Pool, ask func(*Connection) T) (map[string]T, error) {
 	results := map[string]T{}
 	var mu sync.Mutex
 	var asking errgroup.Group
-	for _, k := range p.keepers {
+	for _, conn := range p.connections {
 		asking.Go(func() error {
 			return kube.Recovering(func() error {
-				result := ask(k)
+				result := ask(conn)
 				mu.Lock()
 				defer mu.Unlock()
-				results[k.Container.Pod.Name] = result
+				results[conn.Container.Pod.Name] = result
 				return nil
 			})
 		})

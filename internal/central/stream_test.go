@@ -72,7 +72,7 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 			defer open.Add(-1)
 			return scripted(writes("@@ SERIAL 0\n", true))(ctx, command)
 		}
-		h := startKeeper(t.Context(), exec, 1, Container{})
+		h := connect(t.Context(), exec, 1, Container{})
 		askFor := func(length time.Duration) {
 			for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Second) {
 				if _, err := h.Ask(t.Context(), time.Second, oneRequest()); err != nil {
@@ -94,7 +94,7 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 func TestAFailingPodIsRetriedWithBackoffAndDelaysNoRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var attempts atomic.Int32
-		p := startKeeper(t.Context(), func(context.Context, kube.Command) error {
+		p := connect(t.Context(), func(context.Context, kube.Command) error {
 			attempts.Add(1)
 			return errors.New("no route")
 		}, 1, Container{})

@@ -56,7 +56,7 @@ func ovnChecks() []Definition {
 			Gauge: "cozystack_ovn_member_down", Condition: "== 1",
 			Summary: "An OVN member is down.",
 			Description: "<member> has no running pod, or its <db> database does not answer." +
-				// The gauge was released without the label node, so the name is looked up.
+				// The gauge has no label node, so the name is looked up.
 				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db $labels.member | query }}` +
 				` Its node is {{ . | first | label "node" }}.{{ end }}`,
 			Subject: "<db>/<member>",

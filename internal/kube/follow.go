@@ -36,9 +36,9 @@ func defaultTiming() timing {
 	}
 }
 
-// maxSetbacks is how many watches in a row may bring nothing before that is a
+// maxFailures is how many watches in a row may bring nothing before that is a
 // failure. Watches do expire and connections do break, but not every time.
-const maxSetbacks = 4
+const maxFailures = 4
 
 // errBroken marks a watch that opened, and then ended before its time.
 var errBroken = errors.New("ends before its time")
@@ -53,14 +53,14 @@ type follower struct {
 	// position is where a watch resumes. Without one, a list is due.
 	version, position  string
 	state              error
-	setbacks           int
+	failures           int
 	retry, ask, relist wait.Backoff
 }
 
 // Follow keeps a sink current with a resource until ctx ends.
 func (c *Client) Follow(ctx context.Context, r Resource, sink Sink) {
 	f := &follower{Client: c, resource: r, sink: sink}
-	f.forgive()
+	f.resetBackoff()
 	for ctx.Err() == nil {
 		if f.position == "" {
 			if err := Recovering(func() error { return f.list(ctx) }); err != nil {
@@ -73,10 +73,10 @@ func (c *Client) Follow(ctx context.Context, r Resource, sink Sink) {
 	}
 }
 
-// forgive forgets past trouble, once a watch has been seen to work.
-func (f *follower) forgive() {
+// resetBackoff forgets past trouble, once a watch has been seen to work.
+func (f *follower) resetBackoff() {
 	t := f.timing
-	f.setbacks, f.retry, f.ask, f.relist = 0, Backoff(t.pause, t.maxRetry), Backoff(t.pause, t.maxAsk), Backoff(t.pause, t.maxRelist)
+	f.failures, f.retry, f.ask, f.relist = 0, Backoff(t.pause, t.maxRetry), Backoff(t.pause, t.maxAsk), Backoff(t.pause, t.maxRelist)
 }
 
 func (f *follower) setState(err error) {
@@ -106,7 +106,7 @@ func (f *follower) list(ctx context.Context) (err error) {
 func (f *follower) recoverFrom(err error) time.Duration {
 	code := StatusCode(err)
 	routine := errors.Is(err, errBroken) || code == http.StatusGone || code == http.StatusNotFound
-	if f.setbacks++; !routine || f.setbacks >= maxSetbacks {
+	if f.failures++; !routine || f.failures >= maxFailures {
 		f.setState(err)
 	} else if f.state == nil {
 		f.setState(nil) // which tells a first reader that the list is there
@@ -129,13 +129,13 @@ func (f *follower) watchOn(ctx context.Context) error {
 		if err := f.watch(ctx, f.timing.trial, func() {}); err != nil {
 			return err
 		}
-		f.setbacks = 0
+		f.failures = 0
 	}
 	for {
 		if err := f.watch(ctx, f.timing.watch, func() { f.setState(nil) }); err != nil {
 			return err
 		}
-		f.forgive()
+		f.resetBackoff()
 	}
 }
 
@@ -157,7 +157,7 @@ func (f *follower) watch(ctx context.Context, length time.Duration, opened func(
 		return f.explain(err, "watch", f.resource.String())
 	}
 	if f.position != from {
-		f.forgive() // it was bringing news while it lasted
+		f.resetBackoff() // it was bringing events while it lasted
 	}
 	if time.Since(began) < min(length, f.timing.trial*2)/2 {
 		return fmt.Errorf("the watch on %s %w", f.resource, errBroken)

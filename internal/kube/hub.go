@@ -28,7 +28,7 @@ func NewHub(ctx context.Context, cluster Cluster) *Hub {
 // ObjectsRead counts the objects listed so far, for showing progress.
 func (h *Hub) ObjectsRead() int64 { return h.objects.Load() }
 
-// Changed returns a channel that is closed when any feed next has news.
+// Changed returns a channel that is closed when any feed next changes.
 func (h *Hub) Changed() <-chan struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -21,12 +21,12 @@ type View[T any] struct {
 
 	// pending is what the feed has sent since the last Sync, and broken the
 	// objects on which trim panicked. The hub guards both.
-	pending news[T]
+	pending updates[T]
 	broken  map[Key]error
 }
 
-// news is a whole list, if one came, and the changes after it. A nil change is a removal.
-type news[T any] struct {
+// updates are a whole list, if one came, and the changes after it. A nil change is a removal.
+type updates[T any] struct {
 	list    map[Key]T
 	changes map[Key]*T
 }
@@ -76,7 +76,7 @@ func (v *View[T]) beginList() (visit func(*Object), commit func()) {
 			list[o.Key()] = item
 		}
 	}
-	return visit, func() { v.pending, v.broken = news[T]{list: list}, broken }
+	return visit, func() { v.pending, v.broken = updates[T]{list: list}, broken }
 }
 
 func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {
@@ -117,7 +117,7 @@ func (v *View[T]) blocks() bool {
 
 func (v *View[T]) take() (apply func()) {
 	taken, err := v.pending, v.feed.err
-	v.pending = news[T]{}
+	v.pending = updates[T]{}
 	if err == nil && len(v.broken) > 0 {
 		key := slices.MinFunc(slices.Collect(maps.Keys(v.broken)), Key.Compare)
 		err = fmt.Errorf("cannot read %s %s: %w", v.feed.resource.Plural, key, v.broken[key])
@@ -131,12 +131,12 @@ func (v *View[T]) take() (apply func()) {
 	}
 }
 
-func (v *View[T]) apply(n news[T]) {
-	if n.list != nil {
-		v.items = n.list
+func (v *View[T]) apply(u updates[T]) {
+	if u.list != nil {
+		v.items = u.list
 		v.revision++
 	}
-	for key, change := range n.changes {
+	for key, change := range u.changes {
 		switch old, had := v.items[key]; {
 		case change == nil && had:
 			delete(v.items, key)

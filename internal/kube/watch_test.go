@@ -158,7 +158,7 @@ func TestAWatchThatNeverLastsIsAFailure(t *testing.T) {
 
 func TestRelistingBacksOffUntilAWatchWorks(t *testing.T) {
 	f := &follower{Client: &Client{timing: defaultTiming()}, sink: &feed{hub: NewHub(t.Context(), nil), tried: make(chan struct{})}}
-	f.forgive()
+	f.resetBackoff()
 	lists := 0
 	for elapsed := time.Duration(0); elapsed < 2*time.Minute; lists++ {
 		elapsed += f.recoverFrom(&requestError{code: http.StatusGone})
@@ -180,7 +180,7 @@ func TestAResetWatchResumesWithoutAListOrAFailure(t *testing.T) {
 		if err := Require(t.Context(), view); err != nil || api.lists.Load() != 1 {
 			t.Fatal(err, api.lists.Load())
 		}
-		return view.Items()[Key{"n", "a"}] > 3*maxSetbacks
+		return view.Items()[Key{"n", "a"}] > 3*maxFailures
 	})
 }
 

@@ -66,7 +66,7 @@ func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 	case "stuck-release":
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.BreakCertManager(t) }
 	case "source-failing":
-		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.BrokenSupply()...) }
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.BrokenSources()...) }
 	case "stamp-gone":
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Delete(t, lab.Stamp(0)) }
 	case "node-lost":

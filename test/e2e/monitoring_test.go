@@ -136,7 +136,7 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	s.awaitAlertsEqualFindings(0)
 
 	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
-	cluster.Apply(t, append(lab.BrokenSupply(), lab.Subnet("full", "", 254, 0), lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
+	cluster.Apply(t, append(lab.BrokenSources(), lab.Subnet("full", "", 254, 0), lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
 	cluster.BreakCertManager(t)
 	network.AddChassis("left-over", "gone", true)
 	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")

@@ -166,7 +166,7 @@ func TestTheRebuildKeepsTheData(t *testing.T) {
 func TestTheOtherRunbooksRunTwiceAndMakeNothingWorse(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartHealthyCluster(t)
-	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), lab.BrokenSupply(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
+	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), lab.BrokenSources(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
 	cluster.BreakCertManager(t)
 	flags := []string{"--kubeconfig=" + cluster.Kubeconfig}
 	before, _ := exporter().Once(t, flags...)

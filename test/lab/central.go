@@ -83,7 +83,7 @@ func (c *Central) addMember(number int, dir, ip string) *Member {
 	c.t.Cleanup(m.stop)
 	var port int
 	m.kubelet, port = startKubelet(c.t, dir, ip)
-	node := New("Node", "", m.node(), nil)
+	node := New("Node", "", m.Node(), nil)
 	c.cluster.Apply(c.t, node)
 	Check(c.t, c.cluster.patch(node, YAML(`status: {addresses: [{type: InternalIP, address: %s}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}`, ip, port), "status"))
 	c.Members = append(c.Members, m)

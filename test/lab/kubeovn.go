@@ -47,8 +47,8 @@ func (k *KubeOVN) populate() {
 	}
 	for _, m := range k.Members {
 		m.SetNodeReady("True")
-		k.annotateNode(m, "chassis-of-"+m.node())
-		k.AddChassis("chassis-of-"+m.node(), m.node(), true)
+		k.annotateNode(m, "chassis-of-"+m.Node())
+		k.AddChassis("chassis-of-"+m.Node(), m.Node(), true)
 	}
 	Check(k.t, k.AddPorts(3))
 	k.ActiveNorthd()
@@ -59,7 +59,7 @@ func componentLabels(name string) string {
 }
 
 func (k *KubeOVN) annotateNode(m *Member, chassis string) {
-	Check(k.t, k.cluster.patch(New("Node", "", m.node(), nil), YAML(`metadata: {annotations: {ovn.kubernetes.io/allocated: "true", ovn.kubernetes.io/chassis: %s}}`, chassis)))
+	Check(k.t, k.cluster.patch(New("Node", "", m.Node(), nil), YAML(`metadata: {annotations: {ovn.kubernetes.io/allocated: "true", ovn.kubernetes.io/chassis: %s}}`, chassis)))
 }
 
 // SetWorkloadStatus merges YAML into the status of a component that is a Deployment.
@@ -73,7 +73,7 @@ func (k *KubeOVN) SetWorkloadStatus(name, status string) {
 // SetPod puts a component's pod on a member's node: ready, or waiting for the given reason.
 func (k *KubeOVN) SetPod(component string, m *Member, waiting string) {
 	pod := New("Pod", k.Namespace, component+"-"+strconv.Itoa(m.number), YAML(`{metadata: {labels: %s},
-  spec: {nodeName: %s, hostNetwork: true, containers: [{name: main, image: kube-ovn}]}}`, componentLabels(component), m.node()))
+  spec: {nodeName: %s, hostNetwork: true, containers: [{name: main, image: kube-ovn}]}}`, componentLabels(component), m.Node()))
 	ready, state := "True", "{running: {}}"
 	if waiting != "" {
 		ready, state = "False", "{waiting: {reason: "+waiting+"}}"
@@ -91,7 +91,7 @@ func (k *KubeOVN) Add(objects ...Object) {
 
 // AddPendingPod adds a pod that was scheduled ten minutes ago. spec has further fields of it.
 func (k *KubeOVN) AddPendingPod(namespace, name, spec string) {
-	pod := New("Pod", namespace, name, YAML(`spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: app}], %s}`, k.Members[0].node(), spec))
+	pod := New("Pod", namespace, name, YAML(`spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: app}], %s}`, k.Members[0].Node(), spec))
 	k.Add(pod)
 	Check(k.t, k.cluster.patch(pod, YAML(`status: {conditions: [{type: PodScheduled, status: "True", lastTransitionTime: %q}]}`, Ago(10*time.Minute)), "status"))
 }
@@ -148,9 +148,9 @@ func NetworkFaults() []NetworkFault {
 		{"northd-frozen", func(k *KubeOVN) { k.ActiveNorthd().Freeze(); Check(k.t, k.AddPorts(1)) }, "OVNNorthdStalled"},
 		{"northd-cut", func(k *KubeOVN) { k.ActiveNorthd().CutFromNB() }, "OVNNorthdStalled"},
 		{"chassis-stale", func(k *KubeOVN) { k.AddChassis("left-over", "gone", true) }, "OVNChassisStale"},
-		{"chassis-duplicate", func(k *KubeOVN) { k.AddChassis("earlier", k.Members[1].node(), false) }, "OVNChassisStale"},
+		{"chassis-duplicate", func(k *KubeOVN) { k.AddChassis("earlier", k.Members[1].Node(), false) }, "OVNChassisStale"},
 		{"pods-without-address", func(k *KubeOVN) { k.AddPendingPod("tenant-shop", "web", "") }, "PodsWithoutAddress"},
-		{"chassis-missing", func(k *KubeOVN) { k.sbctl("chassis-del", "chassis-of-"+k.Members[1].node()) }, "OVNChassisMissing"},
+		{"chassis-missing", func(k *KubeOVN) { k.sbctl("chassis-del", "chassis-of-"+k.Members[1].Node()) }, "OVNChassisMissing"},
 		{"controller-down", func(k *KubeOVN) {
 			each(func(k *KubeOVN, m *Member) { k.SetPod("kube-ovn-controller", m, "CrashLoopBackOff") })(k)
 			k.AddPendingPod("tenant-shop", "web", "")

@@ -36,12 +36,9 @@ func (m *Member) Each(act func(*Database)) {
 // SetKubelet changes how exec behaves, and ends every exec that runs.
 func (m *Member) SetKubelet(mode KubeletMode) { m.kubelet.restart(mode) }
 
-// Node is the name of the member's node.
-func (m *Member) Node() string { return m.node() }
-
 // SetNodeReady sets the status of the Ready condition of the member's node.
 func (m *Member) SetNodeReady(status string) {
-	Check(m.central.t, m.central.cluster.patch(New("Node", "", m.node(), nil), YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
+	Check(m.central.t, m.central.cluster.patch(New("Node", "", m.Node(), nil), YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
 }
 
 // PowerOff ends all that runs on the node. Its pod stays Running, as on a real lost node.
@@ -68,12 +65,13 @@ func (m *Member) environment() []string {
 	return []string{"LD_PRELOAD=" + m.central.shim, "LAB_PORT_SHIFT=" + strconv.Itoa(m.portShift()), "OVN_RUNDIR=" + filepath.Join(m.dir, "run")}
 }
 
-func (m *Member) node() string   { return m.central.Namespace + "-node-" + strconv.Itoa(m.number) }
+// Node is the name of the member's node.
+func (m *Member) Node() string   { return m.central.Namespace + "-node-" + strconv.Itoa(m.number) }
 func (m *Member) portShift() int { return 100 * m.number }
 
 func (m *Member) pod() Object {
 	pod := New("Pod", m.central.Namespace, m.Name, m.central.podTemplate())
-	pod["spec"].(Object)["nodeName"] = m.node()
+	pod["spec"].(Object)["nodeName"] = m.Node()
 	return pod
 }
 

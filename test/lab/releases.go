@@ -81,8 +81,8 @@ func (c *Cluster) BreakCertManager(t T) {
 	c.Apply(t, append(BehindCertManager(), CertManager(NextAttempt))...)
 }
 
-// BrokenSupply is a source that cannot be pulled, and a Package that asks for a variant that is not there.
-func BrokenSupply() []Object {
+// BrokenSources is a source that cannot be pulled, and a Package that asks for a variant that is not there.
+func BrokenSources() []Object {
 	return []Object{
 		New("OCIRepository", "cozy-system", "cozystack-packages", Object{"status": Object{"conditions": []any{
 			Condition("Ready", "False", "OCIArtifactPullFailed", "failed to pull"), Condition("FetchFailed", "True", "OCIArtifactPullFailed", "failed to pull"),

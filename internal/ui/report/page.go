@@ -105,7 +105,7 @@ func excerptOf[T any](all []T, limit int) excerpt[T] {
 // Write renders a report.
 func (p *Page) Write(out io.Writer, r *Report) error {
 	return p.template.ExecuteTemplate(out, "status", map[string]any{
-		"Report": r, "Links": p.links, "Groups": r.groups(), "Standings": r.standings(),
+		"Report": r, "Links": p.links, "Groups": r.groups(), "CollectorRows": r.collectorRows(),
 		"Rest": strings.TrimPrefix(r.Headline, strings.ToUpper(r.Status)),
 	})
 }

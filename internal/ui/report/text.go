@@ -36,7 +36,7 @@ func (r *Report) WriteText(out io.Writer, colour bool) error {
 	if r.Files != "" {
 		w.wrap("", r.Files)
 	}
-	for _, s := range r.standings() {
+	for _, s := range r.collectorRows() {
 		w.collector(s)
 	}
 	w.printf("\n%s\n", w.paint(r.Status, r.Headline))
@@ -128,7 +128,7 @@ func (w *textWriter) wrap(margin, text string) {
 	w.WriteString(margin + strings.TrimPrefix(line, " ") + "\n")
 }
 
-func (w *textWriter) collector(s standing) {
+func (w *textWriter) collector(s collectorRow) {
 	w.printf("%-10s %s %s\n", s.Names, w.paint(s.Word, fmt.Sprintf("%-8s", s.Word)), cmp.Or(s.Error, s.Summary))
 	for _, note := range s.Notes {
 		w.wrap(strings.Repeat(" ", 20), note)

@@ -91,22 +91,22 @@ func (r *Report) groups() (groups []*group) {
 	return groups
 }
 
-// standing is one or more collectors as a person should see them. Those that
+// collectorRow is one or more collectors as a person should see them. Those that
 // cannot see for one reason stand together, so that the reason is said once.
-type standing struct {
+type collectorRow struct {
 	Collector
 	Names string
 	// Word is the state, or for a working collector the severity of its worst finding.
 	Word string
 }
 
-func (r *Report) standings() (all []standing) {
+func (r *Report) collectorRows() (all []collectorRow) {
 	for _, name := range r.names() {
 		c := r.Collectors[name]
-		if i := slices.IndexFunc(all, func(s standing) bool { return s.Error != "" && s.Error == c.Error && s.State == c.State }); i >= 0 {
+		if i := slices.IndexFunc(all, func(s collectorRow) bool { return s.Error != "" && s.Error == c.Error && s.State == c.State }); i >= 0 {
 			all[i].Names += ", " + name
 		} else {
-			all = append(all, standing{Collector: c, Names: name, Word: cmp.Or(r.worstOf(name), c.State)})
+			all = append(all, collectorRow{Collector: c, Names: name, Word: cmp.Or(r.worstOf(name), c.State)})
 		}
 	}
 	return all

@@ -46,14 +46,14 @@ func New(ctx context.Context, exec central.Exec, timeout time.Duration) *Prober 
 // Probe returns the answers of all held containers, by pod name.
 func (p *Prober) Probe(ctx context.Context) (map[string]Answers, error) {
 	maps.DeleteFunc(p.goodStorage, func(_ server, at time.Time) bool { return time.Since(at) >= storageInterval })
-	return central.Each(p.Pool, func(k *central.Keeper) Answers { return p.probe(ctx, k) })
+	return central.Each(p.Pool, func(conn *central.Connection) Answers { return p.probe(ctx, conn) })
 }
 
 // ForgetStorage makes the next round read every storage status.
 func (p *Prober) ForgetStorage() { clear(p.goodStorage) }
 
-func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
-	replies, err := k.Ask(ctx, p.timeout, []string{"nb status", "sb status"})
+func (p *Prober) probe(ctx context.Context, conn *central.Connection) Answers {
+	replies, err := conn.Ask(ctx, p.timeout, []string{"nb status", "sb status"})
 	answers := Answers{}
 	for i, db := range central.Databases() {
 		if i >= len(replies) {
@@ -62,7 +62,7 @@ func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
 		}
 		a := status.Interpret(replies[i], p.timeout)
 		if a.Up() {
-			a.Storage, a.StorageUnread = p.readStorage(ctx, k, db, a.View)
+			a.Storage, a.StorageUnread = p.readStorage(ctx, conn, db, a.View)
 		}
 		answers[db] = a
 	}
@@ -70,8 +70,8 @@ func (p *Prober) probe(ctx context.Context, k *central.Keeper) Answers {
 }
 
 // readStorage remembers only "ok", and only for the server that said it.
-func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.Database, view *status.View) (storage, unread string) {
-	asked := server{instance: k.Container.Instance, database: db}
+func (p *Prober) readStorage(ctx context.Context, conn *central.Connection, db central.Database, view *status.View) (storage, unread string) {
+	asked := server{instance: conn.Container.Instance, database: db}
 	if view != nil {
 		asked.uuid = view.UUID
 	}
@@ -81,7 +81,7 @@ func (p *Prober) readStorage(ctx context.Context, k *central.Keeper, db central.
 	if good {
 		return "ok", ""
 	}
-	replies, err := k.Ask(ctx, p.timeout, []string{string(db) + " storage"})
+	replies, err := conn.Ask(ctx, p.timeout, []string{string(db) + " storage"})
 	if err != nil {
 		return "", err.Error()
 	}

@@ -41,7 +41,7 @@ func (inv Inventory) expectedHosts() []string {
 func (inv Inventory) Snapshot(db central.Database, answers map[string]map[central.Database]status.Answer, former map[string]Name) Snapshot {
 	s := Snapshot{database: db, namespace: inv.Namespace, former: former, nodeIPs: len(inv.expectedHosts())}
 	var idle []member
-	for _, p := range slices.SortedFunc(slices.Values(inv.Pods), byPromise) {
+	for _, p := range slices.SortedFunc(slices.Values(inv.Pods), byLikelihood) {
 		s.nodeIPs = max(s.nodeIPs, len(p.nodeIPs))
 		m := inv.memberOf(p, db, answers[p.Pod.Name][db])
 		switch {
@@ -69,8 +69,8 @@ func replaces(successor, old member, leaving bool) bool {
 	return leaving && old.View == nil && slices.ContainsFunc(old.hosts, successor.hasHost)
 }
 
-// byPromise puts first the pods most likely to become the member at their address.
-func byPromise(a, b Pod) int {
+// byLikelihood puts first the pods most likely to become the member at their address.
+func byLikelihood(a, b Pod) int {
 	return cmp.Or(trueFirst(!a.finished, !b.finished), trueFirst(!a.leaving, !b.leaving), a.Pod.Compare(b.Pod))
 }
 
@@ -80,7 +80,7 @@ func (inv Inventory) memberOf(p Pod, db central.Database, a status.Answer) membe
 		m.nodeLost = ready != "True"
 	}
 	if p.Stopped != "" {
-		m.Answer = inv.vouch(status.Answer{State: status.StateDown, Why: p.Stopped})
+		m.Answer = inv.unlessOutdated(status.Answer{State: status.StateDown, Why: p.Stopped})
 	}
 	if m.View != nil {
 		m.hosts = append(m.hosts, status.HostOf(m.View.Address))
@@ -91,8 +91,8 @@ func (inv Inventory) memberOf(p Pod, db central.Database, a status.Answer) membe
 	return m
 }
 
-// vouch withdraws what rests only on an outdated list of pods.
-func (inv Inventory) vouch(a status.Answer) status.Answer {
+// unlessOutdated withdraws what rests only on an outdated list of pods.
+func (inv Inventory) unlessOutdated(a status.Answer) status.Answer {
 	if inv.Outdated != nil {
 		return status.Answer{State: status.StateUnreachable, Why: inv.Outdated.Error()}
 	}
@@ -108,7 +108,7 @@ func (inv Inventory) fillByAddress(s *Snapshot, hosts []string, idle []member) {
 		if slices.ContainsFunc(s.members, hasHost) {
 			continue
 		}
-		m := member{name: host, hosts: []string{host}, Answer: inv.vouch(noPod())}
+		m := member{name: host, hosts: []string{host}, Answer: inv.unlessOutdated(noPod())}
 		if i := slices.IndexFunc(idle, hasHost); i >= 0 {
 			m = idle[i]
 		}

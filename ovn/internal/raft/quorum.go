@@ -18,7 +18,7 @@ func (t tally) hasQuorum() *bool {
 	switch {
 	case t.led:
 		// A leader without a majority steps down within one election timeout,
-		// so one that is still heard vouches for the voters that we cannot see.
+		// so one that is still heard speaks for the voters that we cannot see.
 		return new(t.live+t.unknown >= t.majority)
 	case t.unknown >= t.majority:
 		return nil

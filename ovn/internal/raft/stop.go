@@ -73,12 +73,12 @@ func (j *judgement) restartGuards(pod central.Container) (guards []check.Step, n
 			return nil, other.database
 		}
 		for _, c := range other.clusters {
-			witnesses := slices.DeleteFunc(c.remaining(inPod), func(m *member) bool { return m.View == nil })
-			if len(witnesses) < c.majority() {
+			answering := slices.DeleteFunc(c.remaining(inPod), func(m *member) bool { return m.View == nil })
+			if len(answering) < c.majority() {
 				return nil, other.database
 			}
-			for _, witness := range witnesses[:c.majority()] {
-				guards = append(guards, witness.pod.Connected(other.database))
+			for _, m := range answering[:c.majority()] {
+				guards = append(guards, m.pod.Connected(other.database))
 			}
 		}
 	}

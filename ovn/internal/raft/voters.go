@@ -15,7 +15,7 @@ func (j *judgement) assignVoters(c *cluster) {
 	slices.SortStableFunc(rows, func(a, b status.Row) int {
 		return cmp.Or(
 			cmp.Compare(a.Address, b.Address), cmp.Compare(a.ID, b.ID),
-			trueFirst(c.authority.VouchesFor(a), c.authority.VouchesFor(b)),
+			trueFirst(c.authority.SeesAlive(a), c.authority.SeesAlive(b)),
 			cmp.Compare(*cmp.Or(b.MatchIndex, new(uint64)), *cmp.Or(a.MatchIndex, new(uint64))),
 		)
 	})
@@ -53,7 +53,7 @@ func (j *judgement) voterFor(c *cluster, row status.Row) voter {
 	if m := j.find(func(m *member) bool { return m.View == nil && m.hasHost(status.HostOf(row.Address)) }); m != nil {
 		return voter{row: row, member: m}
 	}
-	if j.complete && !c.authority.VouchesFor(row) {
+	if j.complete && !c.authority.SeesAlive(row) {
 		return voter{row: row, stale: "no ovn-central member is expected at that address"}
 	}
 	return voter{row: row, member: j.addUnseen(row)}
@@ -122,7 +122,7 @@ func (c *cluster) hasLost(m *member) bool {
 		return !c.leader.View.Hears(v.row)
 	}
 	// With no leader in sight, only the lack of any leader and of any connection tells.
-	return !slices.ContainsFunc(c.members, func(other *member) bool { return other.View.Participates() || other.View.VouchesFor(v.row) })
+	return !slices.ContainsFunc(c.members, func(other *member) bool { return other.View.Participates() || other.View.SeesAlive(v.row) })
 }
 
 // keepNames lets a member that is down keep its name while its pods come and

@@ -82,8 +82,8 @@ func (v *View) Participates() bool {
 	return v.Leader != "" && (v.Status == Member || v.Status == Leaving || v.Status == "other")
 }
 
-// VouchesFor reports whether the view has evidence that a server is alive.
-func (v *View) VouchesFor(row Row) bool {
+// SeesAlive reports whether the view has evidence that a server is alive.
+func (v *View) SeesAlive(row Row) bool {
 	if v.Leads() {
 		return v.Hears(row) && (row.Self || !v.NeverAnswered(row))
 	}
@@ -93,11 +93,11 @@ func (v *View) VouchesFor(row Row) bool {
 // SuccessorOf returns the live server at the address of a silent one. One
 // address serves one server, so this proves staleness without asking that member.
 func (v *View) SuccessorOf(row Row) (Row, bool) {
-	if v.VouchesFor(row) {
+	if v.SeesAlive(row) {
 		return Row{}, false
 	}
 	for _, other := range v.Servers {
-		if Endpoint(other.Address) == Endpoint(row.Address) && v.VouchesFor(other) {
+		if Endpoint(other.Address) == Endpoint(row.Address) && v.SeesAlive(other) {
 			return other, true
 		}
 	}

@@ -17,9 +17,9 @@ const (
 	refusalPause = 10 * time.Second
 )
 
-// Keeper keeps a stream open to one container, in the background, so that a
+// Connection keeps a stream open to one container, in the background, so that a
 // round never waits for a pod that is known not to answer.
-type Keeper struct {
+type Connection struct {
 	Container Container
 
 	open func(context.Context) (*stream, error)
@@ -34,31 +34,31 @@ type Keeper struct {
 	changed chan struct{} // closed and replaced at each change
 }
 
-func startKeeper(ctx context.Context, exec Exec, answerMiB int, c Container) *Keeper {
+func connect(ctx context.Context, exec Exec, answerMiB int, c Container) *Connection {
 	ctx, stop := context.WithCancel(ctx)
-	k := &Keeper{
+	conn := &Connection{
 		Container: c, stop: stop, changed: make(chan struct{}),
 		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, answerMiB, c) },
 	}
-	go k.run(ctx)
-	return k
+	go conn.run(ctx)
+	return conn
 }
 
-func (k *Keeper) run(ctx context.Context) {
+func (conn *Connection) run(ctx context.Context) {
 	quickest := kube.Backoff(250*time.Millisecond, 3*time.Second)
 	backoff := quickest
 	for {
-		next, err := k.open(ctx)
-		old, _, _ := k.current()
+		next, err := conn.open(ctx)
+		old, _, _ := conn.current()
 		switch {
 		case err == nil:
-			k.replace(next, nil)
-			if k.hold(ctx, next) {
+			conn.replace(next, nil)
+			if conn.hold(ctx, next) {
 				backoff = quickest
 				continue
 			}
 		case old == nil || isRefusal(err):
-			k.replace(nil, err)
+			conn.replace(nil, err)
 		default:
 			// No new stream can open while etcd is frozen, but the old one works on.
 		}
@@ -74,7 +74,7 @@ func (k *Keeper) run(ctx context.Context) {
 
 // hold waits until a stream is due for replacement, and reports whether that
 // should happen at once: not if it ended young, or it would be reopened in a tight loop.
-func (k *Keeper) hold(ctx context.Context, s *stream) bool {
+func (conn *Connection) hold(ctx context.Context, s *stream) bool {
 	opened := time.Now()
 	select {
 	case <-time.After(renewal):
@@ -84,7 +84,7 @@ func (k *Keeper) hold(ctx context.Context, s *stream) bool {
 	if ctx.Err() == nil && time.Since(opened) > time.Second {
 		return true
 	}
-	k.replace(nil, s.cause())
+	conn.replace(nil, s.cause())
 	return false
 }
 
@@ -95,47 +95,47 @@ func isRefusal(err error) bool {
 }
 
 // current returns the stream if it is open.
-func (k *Keeper) current() (*stream, <-chan struct{}, error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.stream == nil || k.stream.cause() != nil {
-		return nil, k.changed, k.err
+func (conn *Connection) current() (*stream, <-chan struct{}, error) {
+	conn.mu.Lock()
+	defer conn.mu.Unlock()
+	if conn.stream == nil || conn.stream.cause() != nil {
+		return nil, conn.changed, conn.err
 	}
-	return k.stream, k.changed, nil
+	return conn.stream, conn.changed, nil
 }
 
-func (k *Keeper) replace(next *stream, err error) {
-	k.inUse.Lock()
-	defer k.inUse.Unlock()
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.stream != nil {
-		k.stream.close(errStreamEnded)
+func (conn *Connection) replace(next *stream, err error) {
+	conn.inUse.Lock()
+	defer conn.inUse.Unlock()
+	conn.mu.Lock()
+	defer conn.mu.Unlock()
+	if conn.stream != nil {
+		conn.stream.close(errStreamEnded)
 	}
-	k.stream, k.err = next, err
-	close(k.changed)
-	k.changed = make(chan struct{})
+	conn.stream, conn.err = next, err
+	close(conn.changed)
+	conn.changed = make(chan struct{})
 }
 
 // Ask puts requests to the pod. A stream that ended under it, as an idle one
 // does by design, gets one successor to answer in its place.
-func (k *Keeper) Ask(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
-	replies, err := k.askOnce(ctx, timeout, requests)
+func (conn *Connection) Ask(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
+	replies, err := conn.askOnce(ctx, timeout, requests)
 	if errors.Is(err, errStreamEnded) && len(replies) == 0 {
-		return k.askOnce(ctx, timeout, requests)
+		return conn.askOnce(ctx, timeout, requests)
 	}
 	return replies, err
 }
 
-func (k *Keeper) askOnce(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
+func (conn *Connection) askOnce(ctx context.Context, timeout time.Duration, requests []string) ([]Reply, error) {
 	for {
-		k.inUse.Lock()
-		s, changed, err := k.current()
+		conn.inUse.Lock()
+		s, changed, err := conn.current()
 		if s != nil {
-			defer k.inUse.Unlock()
+			defer conn.inUse.Unlock()
 			return s.ask(timeout, requests)
 		}
-		k.inUse.Unlock()
+		conn.inUse.Unlock()
 		if err != nil {
 			return nil, err
 		}

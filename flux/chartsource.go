@@ -19,8 +19,8 @@ const (
 	kindPackageSource = "PackageSource"
 	kindStatefulSet   = "StatefulSet"
 
-	// supplyLimit is how long a source or a Package may be on its way.
-	supplyLimit = 10 * time.Minute
+	// sourceLimit is how long a source or a Package may be on its way.
+	sourceLimit = 10 * time.Minute
 )
 
 // ref names an object of any kind.
@@ -55,8 +55,8 @@ func (s sourceRef) from(o *kube.Object) ref {
 	return ref{s.Kind, kube.Key{Namespace: cmp.Or(s.Namespace, o.Metadata.Namespace), Name: s.Name}}
 }
 
-// supplyKinds are what releases come from: Flux's sources, and Cozystack's two kinds above them.
-func supplyKinds() map[string]kube.Resource {
+// chartSourceKinds are what releases come from: Flux's sources, and Cozystack's two kinds above them.
+func chartSourceKinds() map[string]kube.Resource {
 	const sources = "source.toolkit.fluxcd.io"
 	return map[string]kube.Resource{
 		"OCIRepository": {Group: sources, Plural: "ocirepositories"}, "GitRepository": {Group: sources, Plural: "gitrepositories"},
@@ -66,8 +66,8 @@ func supplyKinds() map[string]kube.Resource {
 	}
 }
 
-// supply is a source or a Package. With neither failing nor pending, it is Ready.
-type supply struct {
+// chartSource is a source or a Package. With neither failing nor pending, it is Ready.
+type chartSource struct {
 	failing, pending, suspended bool
 	// reason is that of its condition: one word that a controller chose.
 	reason, message string
@@ -79,7 +79,7 @@ type supply struct {
 	installs []kube.Key
 }
 
-type supplySpec struct {
+type chartSourceSpec struct {
 	Suspend   bool      `json:"suspend"`
 	Type      string    `json:"type"`
 	SourceRef sourceRef `json:"sourceRef"`
@@ -94,7 +94,7 @@ type supplySpec struct {
 	} `json:"variants"`
 }
 
-type supplyStatus struct {
+type chartSourceStatus struct {
 	progressStatus
 	Dependencies map[string]struct {
 		Ready bool `json:"ready"`
@@ -103,11 +103,11 @@ type supplyStatus struct {
 
 var reasonPattern = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
 
-func trimSupply(kind string, keepMessages bool) func(*kube.Object) (supply, bool) {
-	return func(o *kube.Object) (supply, bool) {
-		spec, _ := kube.Decode[supplySpec](o.Spec)
-		status, _ := kube.Decode[supplyStatus](o.Status)
-		s := supply{suspended: spec.Suspend, renderedBy: helm.RenderedBy(o), needs: needsOf(kind, o, spec, status), installs: spec.installs()}
+func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSource, bool) {
+	return func(o *kube.Object) (chartSource, bool) {
+		spec, _ := kube.Decode[chartSourceSpec](o.Spec)
+		status, _ := kube.Decode[chartSourceStatus](o.Status)
+		s := chartSource{suspended: spec.Suspend, renderedBy: helm.RenderedBy(o), needs: needsOf(kind, o, spec, status), installs: spec.installs()}
 		ready := status.Conditions.Get(meta.ReadyCondition)
 		telling, failing := failureOf(status.Conditions)
 		isStatic := kind == "HelmRepository" && spec.Type == "oci" // which no controller looks at
@@ -137,7 +137,7 @@ func failureOf(conditions helm.Conditions) (telling helm.Condition, failing bool
 	return ready, ready.Status == "False" && ready.Reason != meta.ProgressingReason
 }
 
-func needsOf(kind string, o *kube.Object, spec supplySpec, status supplyStatus) (needs []ref) {
+func needsOf(kind string, o *kube.Object, spec chartSourceSpec, status chartSourceStatus) (needs []ref) {
 	if spec.SourceRef.Name != "" {
 		needs = append(needs, spec.SourceRef.from(o))
 	}
@@ -152,7 +152,7 @@ func needsOf(kind string, o *kube.Object, spec supplySpec, status supplyStatus) 
 	return needs
 }
 
-func (s supplySpec) installs() (releases []kube.Key) {
+func (s chartSourceSpec) installs() (releases []kube.Key) {
 	for _, variant := range s.Variants {
 		for _, c := range variant.Components {
 			if key := (kube.Key{Namespace: c.Install.Namespace, Name: cmp.Or(c.Install.ReleaseName, c.Name)}); key.Namespace != "" {
@@ -163,4 +163,4 @@ func (s supplySpec) installs() (releases []kube.Key) {
 	return releases
 }
 
-func (s supply) troubled() bool { return s.failing || s.pending }
+func (s chartSource) troubled() bool { return s.failing || s.pending }
