@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -18,23 +17,11 @@ import (
 // complete derives what follows from the flags, and checks them against each other.
 func (o *options) complete() error {
 	c := &o.collectors
-	onlyStatus := len(o.files) == 0 && len(o.statusFiles) > 0
+	c.Enabled = o.enabledCollectors()
 	o.files = append(o.files, o.statusFiles...)
 	o.once = o.once || o.waits || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
 	c.OVN.Patient, o.web.OVNNamespace, c.Policy.FailOn = o.once && !o.waits, c.OVN.Namespace, check.Severity(o.failOn)
-	for name, s := range o.switches {
-		if s.on || (!s.given && !o.disableDefaults) {
-			c.Enabled = append(c.Enabled, name)
-		}
-	}
-	if onlyStatus {
-		c.Enabled = []string{"ovn"}
-	}
-	for _, flag := range []string{"--kubeconfig=" + o.kubeconfig, "--context=" + o.context} {
-		if !strings.HasSuffix(flag, "=") {
-			c.KubectlFlags = append(c.KubectlFlags, flag)
-		}
-	}
+	c.KubectlFlags = o.kubectlFlags()
 	if err := cmp.Or(o.checkValues(), o.checkModes(), o.web.Validate()); err != nil {
 		return err
 	}
@@ -42,6 +29,28 @@ func (o *options) complete() error {
 		c.OVN.Interval = min(c.OVN.Interval, gateInterval)
 	}
 	return o.readAccepted()
+}
+
+func (o *options) kubectlFlags() (flags []string) {
+	if o.kubeconfig != "" {
+		flags = append(flags, "--kubeconfig="+o.kubeconfig)
+	}
+	if o.context != "" {
+		flags = append(flags, "--context="+o.context)
+	}
+	return flags
+}
+
+func (o *options) enabledCollectors() (names []string) {
+	if len(o.files) == 0 && len(o.statusFiles) > 0 {
+		return []string{"ovn"}
+	}
+	for name, s := range o.switches {
+		if s.on || (!s.given && !o.disableDefaults) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (o *options) readsFiles() bool { return len(o.files) > 0 }

@@ -39,6 +39,8 @@ const ruleFormat = `
 const (
 	// replicaLabels are what a scrape adds to tell the exporter's pods apart.
 	replicaLabels = "instance, pod, node, pod_template_hash"
+	// replicaLabelsBesideNode are the same, for an alert that keeps a label node of its own.
+	replicaLabelsBesideNode = "instance, pod, exported_node, pod_template_hash"
 	// alertLabels are what ALERTS has beyond the labels of the expression. vmalert adds alertgroup.
 	alertLabels = "alertname, alertstate, alertgroup, severity, service, exported_instance"
 )
@@ -102,7 +104,7 @@ func worstReplica(d check.Definition, series string) string {
 	if slices.Contains(strings.Fields(d.Labels), "node") {
 		// A scrape that adds its own label node renames ours.
 		series = `label_replace(` + series + `, "node", "$1", "exported_node", "(.+)")`
-		merged = strings.Replace(replicaLabels, "node", "exported_node", 1)
+		merged = replicaLabelsBesideNode
 	}
 	return fmt.Sprintf("%s without (%s) (%s) %s", worst, merged, series, d.Condition)
 }

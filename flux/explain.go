@@ -99,7 +99,11 @@ func (w *waits) explainStuck(key kube.Key, t *trouble, cause string) (string, []
 	case causeReleaseTooLarge:
 		return "is too large for the Secret in which Helm records it, so no retry can help", steps("Shrink its values, or split the chart:", show, change)
 	case causeSourceNotReady:
-		return "cannot get its chart, as " + map[bool]string{true: "its source", false: t.source.String()}[t.source.Name == ""] + " is missing, or not Ready",
+		source := "its source"
+		if t.source.Name != "" {
+			source = t.source.String()
+		}
+		return "cannot get its chart, as " + source + " is missing, or not Ready",
 			steps("Read what Flux says, then look at that source:", show)
 	case causeUninstallStuck:
 		return "is being deleted, but a hook, an object or a finalizer holds it", steps("WARNING: do not remove a finalizer. Repair the hook, or the controller that owns the finalizer:",

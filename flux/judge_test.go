@@ -213,7 +213,10 @@ func TestSourcesAndPackages(t *testing.T) {
 	} {
 		s := snapshotOf(t, c.releases...)
 		for _, o := range c.chartSources {
-			namespace := map[bool]string{false: "ns"}[strings.HasPrefix(o[0], kindPackage)]
+			namespace := "ns"
+			if strings.HasPrefix(o[0], kindPackage) {
+				namespace = ""
+			}
 			kubetest.Put(s.chartSources[o[0]], trimChartSource(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
 		}
 		if got := brief(judge(s).Verdict); got != c.want {

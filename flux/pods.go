@@ -49,7 +49,16 @@ func stateOf(status corev1.PodStatus) (state string, crashed bool) {
 			return state, crashed
 		}
 	}
-	return map[corev1.PodPhase]string{corev1.PodPending: "is pending", corev1.PodRunning: "runs, but is not ready", corev1.PodFailed: "has failed"}[status.Phase], false
+	switch status.Phase {
+	case corev1.PodPending:
+		return "is pending", false
+	case corev1.PodRunning:
+		return "runs, but is not ready", false
+	case corev1.PodFailed:
+		return "has failed", false
+	default:
+		return "", false
+	}
 }
 
 func containerState(c corev1.ContainerStatus) (state string, crashed bool) {
@@ -108,7 +117,12 @@ func suspectsOf(t *trouble, found []ref) []ref {
 
 // explainWait names the workload that a wait timed out on, and its first pod that is not ready.
 func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
-	lead := map[string]string{causeWorkloadNotReady: "timed out waiting for ", causeHookFailed: "fails in its hook "}[t.cause]
+	lead := "timed out waiting for "
+	unnamed := "its workloads"
+	if t.cause == causeHookFailed {
+		lead = "fails in its hook "
+		unnamed = "Job"
+	}
 	suspects := suspectsOf(t, w.pods.workloads[key])
 	for _, workload := range suspects {
 		pods := slices.DeleteFunc(slices.Clone(w.pods.pods[workload.Namespace]), func(p pod) bool { return !p.belongsTo(workload) })
@@ -122,10 +136,13 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 		} else if workload.kind == "Job" {
 			remedy = append(remedy, check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--tail=30"))
 		}
-		blamed := map[bool]string{true: listOf(suspects), false: workload.String()}[len(t.objects) > 0]
+		blamed := workload.String()
+		if len(t.objects) > 0 {
+			blamed = listOf(suspects)
+		}
 		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state), append(remedy, w.whereToChange(key))
 	}
-	blamed := cmp.Or(listOf(t.objects), map[string]string{causeWorkloadNotReady: "its workloads", causeHookFailed: "Job"}[t.cause])
+	blamed := cmp.Or(listOf(t.objects), unnamed)
 	return lead + blamed + ". No pod of it is seen to fail now", steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
 		check.Kubectl(t.targetNamespace, "get", "events", "--field-selector=type=Warning", "--sort-by=.lastTimestamp"), w.whereToChange(key))
 }

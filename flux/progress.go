@@ -142,7 +142,9 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 	switch {
 	case o.Deleting():
 		t.phase, t.since, t.limit = deleting, kube.Time(o.Metadata.DeletionTimestamp), min(longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall)+slack
-		t.cause = map[bool]string{true: causeUninstallStuck}[ready.Reason == "UninstallFailed"]
+		if ready.Reason == "UninstallFailed" {
+			t.cause = causeUninstallStuck
+		}
 	case spec.Suspend:
 		t.phase = suspended
 	case t.ready && !t.behind:

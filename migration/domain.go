@@ -102,7 +102,10 @@ func (j *judgement) sample(s metric.Samples) {
 func (j *judgement) tables() []*table.Table {
 	t := table.New("pools", "Worker pools", "NAMESPACE", "CLUSTER", "POOL", "STATE")
 	for _, g := range j.nodeGroups {
-		state := strings.TrimSuffix(g.State+": "+g.Reason, ": ")
+		state := g.State
+		if g.Reason != "" {
+			state += ": " + g.Reason
+		}
 		if g.VersionAhead {
 			state += ", version ahead"
 		}

@@ -63,7 +63,11 @@ func (w world) digest() string {
 	v := judge(w.snapshot, after)
 	var words []string
 	for _, g := range v.nodeGroups {
-		words = append(words, strings.TrimSuffix(fmt.Sprintf("%s/%.12s=%s:%s", g.Cluster, g.Name, g.State, g.Reason), ":"))
+		word := fmt.Sprintf("%s/%.12s=%s", g.Cluster, g.Name, g.State)
+		if g.Reason != "" {
+			word += ":" + g.Reason
+		}
+		words = append(words, word)
 	}
 	for _, f := range v.Findings {
 		words = append(words, strings.TrimPrefix(string(f.Check), "NodeGroup"))

@@ -2,7 +2,6 @@ package network
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"cozystack-exporter/internal/central"
@@ -80,7 +79,11 @@ func (j *judgement) judgePorts(s *snapshot, remedy []check.Step) {
 func (j *judgement) judgeWithoutHolder(s *snapshot) {
 	var states []string
 	for _, m := range s.members {
-		states = append(states, m.Pod.Name+" "+strings.Replace(m.northd, standby, "cut off from SB", 1))
+		state := m.northd
+		if state == standby {
+			state = "cut off from SB"
+		}
+		states = append(states, m.Pod.Name+" "+state)
 	}
 	patience, remedy := momentPatience, append(logOf(s.members[0]), s.ifSpare(s.withNorthd(dead), restartPod)...)
 	if cut := s.withNorthd(standby); len(cut) > 0 {

@@ -88,7 +88,10 @@ func (j *judgement) judgeSubnets(s *snapshot) {
 			if j.families = append(j.families, f); f.free > 0 {
 				continue
 			}
-			owner := map[bool]string{true: " of the tenant " + s.subnets[key].tenant}[s.subnets[key].tenant != ""]
+			owner := ""
+			if tenant := s.subnets[key].tenant; tenant != "" {
+				owner = " of the tenant " + tenant
+			}
 			j.Add(check.New(check.SubnetExhausted, check.Labels{"subnet": f.subnet, "family": f.name},
 				fmt.Sprintf("The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.", f.subnet, owner, f.used, f.name),
 				check.Advice("Compare these with the pods and VMs that exist. Never delete IP objects in bulk."),

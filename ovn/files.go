@@ -1,6 +1,7 @@
 package ovn
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -28,11 +29,16 @@ type saved struct{ status.Paste }
 
 func (s *saved) read(name string, file io.Reader) {
 	paste, err := status.ReadPasted(file)
-	if err != nil {
-		paste.Unusable = []error{err}
+	if output, named := errors.AsType[status.Unusable](err); named {
+		paste.Unusable = []status.Unusable{output}
+	} else if err != nil {
+		s.Unusable = append(s.Unusable, status.Unusable{Subject: name, Err: fmt.Errorf("%s: %w", name, err)})
 	}
-	for _, err := range paste.Unusable {
-		s.Unusable = append(s.Unusable, fmt.Errorf("%s: %w", name, err))
+	for _, output := range paste.Unusable {
+		s.Unusable = append(s.Unusable, status.Unusable{
+			Subject: name + ": " + output.Subject,
+			Err:     fmt.Errorf("%s: %w", name, output),
+		})
 	}
 	s.Answers, s.Refusals = append(s.Answers, paste.Answers...), append(s.Refusals, paste.Refusals...)
 }

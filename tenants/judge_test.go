@@ -57,7 +57,11 @@ func (w world) deploy(namespace, name, spec string) {
 func (w world) states() string {
 	var states []string
 	for _, s := range judge(w.snapshot).results {
-		states = append(states, strings.TrimSuffix(s.check+"="+s.state+":"+s.reason, ":"))
+		state := s.check + "=" + s.state
+		if s.reason != "" {
+			state += ":" + s.reason
+		}
+		states = append(states, state)
 	}
 	return strings.Join(states, " ")
 }

@@ -96,7 +96,11 @@ func TestAChangeTravelsDownTheTreeByHash(t *testing.T) {
 		return publish("tenant-root", "cozy-system-configuration-hash", hash(`{"branding":null,"config":{"root-host":%q},"scheduling":null,"values":{}}`, host))
 	}
 	upgrade := func(i int, inherited string) string {
-		l, source := tree()[i], map[bool]string{true: "cozy-system-configuration-hash", false: "cozy-tenant-configuration-hash"}[i == 0]
+		l := tree()[i]
+		source := "cozy-tenant-configuration-hash"
+		if i == 0 {
+			source = "cozy-system-configuration-hash"
+		}
 		release := lab.Tenant(l.releaseNamespace, l.release, lab.Object{key: inherited}, lab.Object{})
 		release["metadata"] = lab.Object{"namespace": l.releaseNamespace, "name": l.release} // from before the kind label
 		release["spec"] = lab.YAML(`{chart: {spec: {chart: tenant}}, valuesFrom: [{kind: ConfigMap, name: %s, valuesKey: %[2]s, targetPath: %[2]s, optional: true}]}`, source, key)

@@ -52,7 +52,10 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 	if !options.WithoutNodeIPs && !options.Standalone {
 		c.nodeIPs = strings.Join(ips, ",")
 	}
-	kind := map[bool]string{false: "Deployment", true: "StatefulSet"}[options.StatefulSet]
+	kind := "Deployment"
+	if options.StatefulSet {
+		kind = "StatefulSet"
+	}
 	workload := New(kind, c.Namespace, "ovn-central", YAML(`{apiVersion: apps/v1, spec: {replicas: %d, selector: {matchLabels: {app: ovn-central}}}}`, len(ips)))
 	workload["spec"].(Object)["template"] = c.podTemplate()
 	cluster.Apply(t, workload)

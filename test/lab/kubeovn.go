@@ -37,7 +37,10 @@ func (k *KubeOVN) Restore() {
 func (k *KubeOVN) populate() {
 	k.cluster.Apply(k.t, Subnet("ovn-default", `default: true`, 100, 154))
 	for _, name := range []string{"kube-ovn-controller", "kube-ovn-webhook", "kube-ovn-cni", "ovs-ovn"} {
-		kind := map[bool]string{true: "DaemonSet", false: "Deployment"}[name == "kube-ovn-cni" || name == "ovs-ovn"]
+		kind := "Deployment"
+		if name == "kube-ovn-cni" || name == "ovs-ovn" {
+			kind = "DaemonSet"
+		}
 		k.cluster.Apply(k.t, New(kind, k.Namespace, name, YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: %s},
   template: {metadata: {labels: %[1]s}, spec: {containers: [{name: main, image: kube-ovn}]}}}}`, componentLabels(name))))
 		k.SetWorkloadStatus(name, `{observedGeneration: 0, conditions: null}`)
@@ -78,9 +81,13 @@ func (k *KubeOVN) SetPod(component string, m *Member, waiting string) {
 	if waiting != "" {
 		ready, state = "False", "{waiting: {reason: "+waiting+"}}"
 	}
+	phase := "Running"
+	if waiting == "ContainerCreating" {
+		phase = "Pending"
+	}
 	k.cluster.Apply(k.t, pod)
 	Check(k.t, k.cluster.patch(pod, YAML(`status: {phase: %s, conditions: [{type: Ready, status: %q}], containerStatuses: [{name: main, image: kube-ovn, state: %s}]}`,
-		map[bool]string{true: "Pending", false: "Running"}[waiting == "ContainerCreating"], ready, state), "status"))
+		phase, ready, state), "status"))
 }
 
 // Add applies objects that Restore removes.
@@ -108,7 +115,10 @@ func (k *KubeOVN) sbctl(args ...string) {
 
 // AddChassis registers a chassis, as Kube-OVN's or as a stranger's.
 func (k *KubeOVN) AddChassis(name, hostname string, tagged bool) {
-	vendor := map[bool]string{true: "kube-ovn", false: "other"}[tagged]
+	vendor := "other"
+	if tagged {
+		vendor = "kube-ovn"
+	}
 	k.sbctl("chassis-add", name, "geneve", fmt.Sprintf("198.51.100.%d", k.ports.Add(1)%250), "--", "set", "Chassis", name, "hostname="+hostname, "external_ids:vendor="+vendor)
 }
 

@@ -52,11 +52,15 @@ func (g Gate) await(ctx context.Context, look func() *report.Report, show func(o
 	for {
 		current, now := look(), time.Now()
 		obstacle := g.obstacle(current)
-		if passingSince = cmp.Or(passingSince, now); obstacle != "" {
+		switch {
+		case obstacle != "":
 			passingSince = time.Time{}
-		} else if obstacle = "it to stay healthy for " + steadyTime.String(); now.Sub(passingSince) >= steadyTime {
+		case passingSince.IsZero():
+			passingSince = now
+		case now.Sub(passingSince) >= steadyTime:
 			return 0, ""
 		}
+		obstacle = cmp.Or(obstacle, "it to stay healthy for "+steadyTime.String())
 		if !now.Before(deadline) {
 			return report.ExitWarning, "The time is up while waiting for " + obstacle + "."
 		}
@@ -73,8 +77,11 @@ func (g Gate) obstacle(r *report.Report) string {
 	case r.ExitStatus() == report.ExitUnknown:
 		return "sight of the cluster: " + r.FirstError()
 	case r.ExitStatus() != 0:
-		more := map[bool]string{true: fmt.Sprintf(" and %d more", len(r.Findings)-1)}[len(r.Findings) > 1]
-		return strings.TrimSpace(r.Findings[0].Identity()) + more + " to clear"
+		findings := strings.TrimSpace(r.Findings[0].Identity())
+		if len(r.Findings) > 1 {
+			findings += fmt.Sprintf(" and %d more", len(r.Findings)-1)
+		}
+		return findings + " to clear"
 	case g.Version != "" && strings.TrimPrefix(r.Cozystack, "v") != strings.TrimPrefix(g.Version, "v"):
 		return fmt.Sprintf("Cozystack %s (it runs %s)", check.Label(g.Version), cmp.Or(check.Label(r.Cozystack), "no single version"))
 	default:

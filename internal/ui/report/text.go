@@ -76,7 +76,11 @@ func (w *textWriter) group(g *group) {
 	if len(rest) == 0 {
 		return
 	}
-	w.heading(g.Severity, g.Check, strings.TrimSuffix(fmt.Sprintf("%d more, for %s", len(rest), g.Cause), ", for "))
+	more := fmt.Sprintf("%d more", len(rest))
+	if g.Cause != "" {
+		more += ", for " + g.Cause
+	}
+	w.heading(g.Severity, g.Check, more)
 	for _, f := range rest[:min(len(rest), namedInGroup)] {
 		w.printf("  %s\n", f.Labels)
 	}
@@ -91,7 +95,11 @@ func (w *textWriter) heading(severity check.Severity, name check.Name, subject s
 func (w *textWriter) accepted(r *Report) {
 	for _, a := range r.Accepted {
 		w.heading("accepted", a.Check, a.Labels.String())
-		w.wrap("  ", strings.TrimSuffix("Reason: "+a.Reason+"; until "+a.Until, "; until "))
+		reason := "Reason: " + a.Reason
+		if a.Until != "" {
+			reason += "; until " + a.Until
+		}
+		w.wrap("  ", reason)
 	}
 	for _, note := range r.AcceptNotes {
 		w.printf("--accept: %s\n", note)
@@ -119,13 +127,17 @@ func (w *textWriter) finding(f check.Finding) {
 func (w *textWriter) wrap(margin, text string) {
 	line := ""
 	for word := range strings.FieldsSeq(text) {
-		if line != "" && len(margin)+len(line)+len(word) > lineWidth {
-			w.WriteString(margin + line[1:] + "\n")
-			line = ""
+		switch {
+		case line == "":
+			line = word
+		case len(margin)+len(line)+len(" ")+len(word) > lineWidth:
+			w.WriteString(margin + line + "\n")
+			line = word
+		default:
+			line += " " + word
 		}
-		line += " " + word
 	}
-	w.WriteString(margin + strings.TrimPrefix(line, " ") + "\n")
+	w.WriteString(margin + line + "\n")
 }
 
 func (w *textWriter) collector(s collectorRow) {

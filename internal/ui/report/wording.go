@@ -17,7 +17,7 @@ func (r *Report) headline() string {
 	var found []string
 	for _, severity := range check.Severities() {
 		if n := r.count(severity); n > 0 {
-			found = append(found, check.Count(n, strings.Replace(string(severity)+" finding", "warning finding", "warning", 1)))
+			found = append(found, check.Count(n, nounFor(severity)))
 		}
 	}
 	if failed := r.named(Failed); len(failed) > 0 {
@@ -34,6 +34,13 @@ func (r *Report) headline() string {
 	default:
 		return verdict + ": " + strings.Join(found, ", ") + "; " + strings.Join(omissions, ", ")
 	}
+}
+
+func nounFor(severity check.Severity) string {
+	if severity == check.Warning {
+		return "warning"
+	}
+	return string(severity) + " finding"
 }
 
 func (r *Report) omissions() (parts []string) {

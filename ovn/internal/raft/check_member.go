@@ -3,7 +3,6 @@ package raft
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"cozystack-exporter/internal/check"
@@ -172,7 +171,7 @@ func (j *judgement) realLeader() *member {
 
 func (j *judgement) wrongLabelCause(m *member) string {
 	leader, label := j.realLeader(), j.database.LeaderLabel()
-	service := strings.TrimSuffix(label, "-leader")
+	service := "ovn-" + string(j.database)
 	switch {
 	case leader == nil || m.labelledLeader == nil || (m.nodeLost && m.State == status.StateDown) || *m.labelledLeader == (m == leader):
 		return ""

@@ -179,7 +179,11 @@ func digest(v *Result) string {
 	}
 	for _, f := range v.Findings {
 		subject := f.Labels["member"] + f.Labels["peer"] + f.Labels["server_id"] + f.Labels["aspect"]
-		words = append(words, strings.TrimSuffix(strings.TrimPrefix(string(f.Check), "OVN")+":"+subject, ":"))
+		word := strings.TrimPrefix(string(f.Check), "OVN")
+		if subject != "" {
+			word += ":" + subject
+		}
+		words = append(words, word)
 	}
 	return strings.Join(words, " ")
 }

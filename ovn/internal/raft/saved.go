@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
@@ -34,9 +33,8 @@ func JudgeSaved(paste status.Paste) (*Result, error) {
 		return nil, errors.New("no output of ovn-appctl cluster/status found, only a failed attempt to get one")
 	}
 	result := Judge(snapshots)
-	for _, err := range paste.Unusable {
-		subject, _, _ := strings.Cut(err.Error(), ", from line")
-		result.Findings = append(result.Findings, check.NotJudged("ovn", strings.Replace(subject, "cannot use ", "", 1), "cut_off", err.Error()+".", check.Advice("Ask for that output again, whole.")))
+	for _, output := range paste.Unusable {
+		result.Add(check.NotJudged("ovn", output.Subject, "cut_off", output.Error()+".", check.Advice("Ask for that output again, whole.")))
 	}
 	return result, nil
 }

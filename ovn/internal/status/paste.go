@@ -24,8 +24,17 @@ type Paste struct {
 	// Refusals are the attempts that found a database not running.
 	Refusals []Refusal
 	// Unusable says of each output that cannot be used why not.
-	Unusable []error
+	Unusable []Unusable
 }
+
+// Unusable is an output, or a whole file, that cannot be used.
+type Unusable struct {
+	// Subject names it in a way that stays the same from run to run.
+	Subject string
+	Err     error
+}
+
+func (u Unusable) Error() string { return u.Err.Error() }
 
 // Refusal is one such attempt. Member is empty unless a heading names it.
 type Refusal struct {
@@ -56,9 +65,14 @@ func ReadPasted(file io.Reader) (Paste, error) {
 			paste.Answers = append(paste.Answers, answer)
 			continue
 		}
-		err = fmt.Errorf("cannot use cluster/status output %d, from line %d to line %d: %w", i+1, o.first, o.last, err)
-		if firstErr = cmp.Or(firstErr, err); o.headings > 1 { // one alone may be prose
-			paste.Unusable = append(paste.Unusable, err)
+		subject := fmt.Sprintf("cluster/status output %d", i+1)
+		err = fmt.Errorf("cannot use %s, from line %d to line %d: %w", subject, o.first, o.last, err)
+		unusable := Unusable{subject, err}
+		if firstErr == nil {
+			firstErr = unusable
+		}
+		if o.headings > 1 { // one alone may be prose
+			paste.Unusable = append(paste.Unusable, unusable)
 		}
 	}
 	if len(paste.Answers) == 0 && (firstErr != nil || len(paste.Refusals) == 0) {
