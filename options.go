@@ -58,7 +58,8 @@ func (o *options) readsFiles() bool { return len(o.files) > 0 }
 func (o *options) checkValues() (err error) {
 	c := &o.collectors
 	o.asOf = kube.Time(o.asOfText)
-	switch c.OVN.Selector, err = labels.Parse(o.selector); {
+	c.OVN.Selector, err = labels.Parse(o.selector)
+	switch {
 	case err != nil || c.OVN.Selector.Empty():
 		return fmt.Errorf("--ovn.selector must be a label selector such as app=ovn-central, not %q", o.selector)
 	case len(validation.IsDNS1123Label(c.OVN.Namespace)) > 0:
@@ -110,7 +111,8 @@ func (o *options) readAccepted() error {
 		return fmt.Errorf("--accept: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	if o.collectors.Policy.Accept, err = check.ReadAcceptances(file); err != nil {
+	o.collectors.Policy.Accept, err = check.ReadAcceptances(file)
+	if err != nil {
 		return fmt.Errorf("--accept: %s: %w", o.acceptFile, err)
 	}
 	return nil

@@ -40,7 +40,8 @@ func alerts(t *testing.T) []rule {
 func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 	var want, wantAlerts []string
 	for _, d := range check.Catalogue() {
-		if want = append(want, string(d.Name)); d.HasAlert() {
+		want = append(want, string(d.Name))
+		if d.HasAlert() {
 			wantAlerts = append(wantAlerts, string(d.Name))
 		}
 	}
@@ -57,7 +58,8 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 		}
 	}
 	slices.Sort(want)
-	if slices.Sort(named); !slices.Equal(named, slices.Sorted(slices.Values(wantAlerts))) || !slices.Equal(written, want) {
+	slices.Sort(named)
+	if !slices.Equal(named, slices.Sorted(slices.Values(wantAlerts))) || !slices.Equal(written, want) {
 		t.Errorf("checks   %v\nalerts   %v\nrunbooks %v", want, named, written)
 	}
 }
@@ -67,7 +69,8 @@ func TestRunbooksAgreeOnTheirFunctions(t *testing.T) {
 	first, definition := map[string]string{}, regexp.MustCompile(`(?ms)^(\w+)\(\) \{( [^\n]*|\n.*?^\})$`)
 	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
 		for _, function := range definition.FindAllStringSubmatch(lab.ReadFile(t, path), -1) {
-			if first[function[1]] = cmp.Or(first[function[1]], function[2]); first[function[1]] != function[2] {
+			first[function[1]] = cmp.Or(first[function[1]], function[2])
+			if first[function[1]] != function[2] {
 				t.Errorf("%s has a %s of its own", path, function[1])
 			}
 		}

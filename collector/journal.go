@@ -60,7 +60,8 @@ func (k *history) follow(next *outcome, at time.Time, changed func(string, check
 	since := make(map[string]time.Time, len(next.Findings))
 	for _, f := range next.Findings {
 		identity := f.Identity()
-		if since[identity] = k.since[identity]; since[identity].IsZero() {
+		since[identity] = k.since[identity]
+		if since[identity].IsZero() {
 			since[identity] = at
 			changed("found", f)
 		}

@@ -119,7 +119,8 @@ func (r *runner) run(ctx context.Context) round {
 func (r *runner) keep(next round) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if next.lastSuccess = r.last.lastSuccess; next.state() != report.Failed {
+	next.lastSuccess = r.last.lastSuccess
+	if next.state() != report.Failed {
 		next.lastSuccess = next.ended
 	}
 	r.last = next

@@ -25,7 +25,8 @@ func TestEveryLinkResolves(t *testing.T) {
 	for _, page := range slices.Concat([]string{"../README.md"}, lab.Must(filepath.Glob("*.md"))(t), lab.Must(filepath.Glob("runbooks/*.md"))(t)) {
 		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(lab.ReadFile(t, page), -1) {
 			target := page
-			if links++; link[1] != "" {
+			links++
+			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
 			if _, err := os.Stat(target); err != nil || (link[2] != "" && !slices.Contains(anchorsOf(lab.ReadFile(t, target)), link[2])) {

@@ -75,7 +75,8 @@ func plainRoots(s snapshot, edges [][]int) (roots map[int]int, inProgress int) {
 	roots, reached := map[int]int{}, map[int]map[int]bool{}
 	for node := range edges {
 		if t := s.progress[keyOf(node)].trouble; t != nil {
-			if reached[node] = reach(s, edges, node); t.phase == failed || reached[node][node] {
+			reached[node] = reach(s, edges, node)
+			if t.phase == failed || reached[node][node] {
 				roots[node] = 0
 			}
 		}

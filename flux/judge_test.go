@@ -229,7 +229,8 @@ func TestAVerdictExpiresWhenTimeAloneChangesIt(t *testing.T) {
 	s := snapshotOf(t, installing(justNow))
 	expires := judge(s).Expires
 	for offset, want := range map[time.Duration]string{0: "", time.Second: "a:not_reconciled"} {
-		if s.now = expires.Add(offset); brief(judge(s).Verdict) != want {
+		s.now = expires.Add(offset)
+		if brief(judge(s).Verdict) != want {
 			t.Errorf("%s after %s: %q", offset, expires, brief(judge(s).Verdict))
 		}
 	}

@@ -34,7 +34,8 @@ func layOut(releases map[kube.Key]helmRelease, foundationDBs map[kube.Key]founda
 		if r.provides != nil {
 			l.providers = append(l.providers, key)
 		}
-		if l.inNamespace[key.Namespace]++; !r.deleting {
+		l.inNamespace[key.Namespace]++
+		if !r.deleting {
 			l.noteMissing(key, r)
 			l.judgeHazards(key, r, splitImage[key])
 		}

@@ -45,7 +45,8 @@ func stateOf(status corev1.PodStatus) (state string, crashed bool) {
 		}
 	}
 	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		if state, crashed = containerState(c); state != "" {
+		state, crashed = containerState(c)
+		if state != "" {
 			return state, crashed
 		}
 	}

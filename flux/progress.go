@@ -102,7 +102,8 @@ func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
 			return p, true
 		}
 		spec, _ := kube.Decode[progressSpec](o.Spec)
-		if p.trouble = troubleOf(o, spec, status); p.trouble != nil && p.trouble.details != nil && !keepMessages {
+		p.trouble = troubleOf(o, spec, status)
+		if p.trouble != nil && p.trouble.details != nil && !keepMessages {
 			p.trouble.message = ""
 		}
 		return p, true

@@ -51,10 +51,12 @@ func newWaits(s snapshot) *waits {
 func (w *waits) troubled() (nodes []ref) {
 	var newest int64
 	for key, p := range w.progress {
-		if newest = max(newest, p.changed); p.trouble == nil {
+		newest = max(newest, p.changed)
+		if p.trouble == nil {
 			continue
 		}
-		if nodes = append(nodes, releaseRef(key)); !p.trouble.ready {
+		nodes = append(nodes, releaseRef(key))
+		if !p.trouble.ready {
 			w.notReady++
 		}
 		if p.trouble.phase == fetching && p.trouble.fileLost {
@@ -202,7 +204,8 @@ type releaseList struct {
 
 func (c *releaseList) add(key kube.Key) {
 	const shown = 4
-	if c.count++; len(c.names) < shown {
+	c.count++
+	if len(c.names) < shown {
 		c.names = append(c.names, check.Label(key.String()))
 	}
 }

@@ -82,7 +82,8 @@ func (j *judgement) judgeProgress(s *snapshot) {
 	if s.hook != nil {
 		j.target = &s.hook.target
 	}
-	if j.stuck = j.stamp != nil && j.target != nil && *j.stamp < *j.target; !j.stuck {
+	j.stuck = j.stamp != nil && j.target != nil && *j.stamp < *j.target
+	if !j.stuck {
 		return
 	}
 	detail := fmt.Sprintf("The platform is at migration %d, and its upgrade waits for %d.", *j.stamp, *j.target)
@@ -135,7 +136,8 @@ func (j *judgement) judgeCluster(r rules, c *cluster, absent map[string]int) {
 			if c.values().implicit && result.State != stateNameCollision {
 				continue
 			}
-			if absent[c.key.Namespace]++; absent[c.key.Namespace] > maxAbsentPools {
+			absent[c.key.Namespace]++
+			if absent[c.key.Namespace] > maxAbsentPools {
 				continue
 			}
 		}

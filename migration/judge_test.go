@@ -159,7 +159,8 @@ func TestStates(t *testing.T) {
 			w := newWorld(t, c.stamp)
 			w.declare("c", "{p: {}}")
 			w.live("c", "p", parent, false)
-			if c.change(w); w.digest() != c.want {
+			c.change(w)
+			if w.digest() != c.want {
 				t.Errorf("got %q, want %q", w.digest(), c.want)
 			}
 		})

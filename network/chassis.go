@@ -64,7 +64,8 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 		claimed[n.chassis] = true
 	}
 	for _, c := range s.chassis {
-		if registered[c.Name], byHost[c.Hostname] = true, true; !claimed[c.Name] {
+		registered[c.Name], byHost[c.Hostname] = true, true
+		if !claimed[c.Name] {
 			j.judgeUnclaimed(s, c)
 		}
 	}

@@ -37,7 +37,8 @@ func (f firstSeen) carry(before firstSeen, s candidate, now time.Time) (oldest t
 	oldest = now
 	for _, key := range keys {
 		seen := sighting{identity, key}
-		if f[seen] = cmp.Or(before[seen], now); f[seen].Before(oldest) {
+		f[seen] = cmp.Or(before[seen], now)
+		if f[seen].Before(oldest) {
 			oldest = f[seen]
 		}
 	}

@@ -60,7 +60,8 @@ type prober struct {
 func (p prober) askMember(ctx context.Context, conn *central.Connection) member {
 	m := member{Container: conn.Container, northd: unknown, linked: map[central.Database]bool{}, servers: map[central.Database]server{}}
 	replies, err := conn.Ask(ctx, p.timeout, []string{"northd status", "nb member", "sb member"})
-	if m.err = err; err != nil {
+	m.err = err
+	if err != nil {
 		return m
 	}
 	m.northd, m.err = northdState(replies[0])

@@ -80,7 +80,8 @@ func (s *source) look(ctx context.Context) (*judgement, error) {
 		return nil, err
 	}
 	taken, containers := s.snapshot()
-	if s.prober.Hold(containers); len(taken.workloads)+len(taken.subnets)+len(containers) == 0 {
+	s.prober.Hold(containers)
+	if len(taken.workloads)+len(taken.subnets)+len(containers) == 0 {
 		if s.cluster.Partial() {
 			return nil, kube.Absent("the files hold no Subnets, and none of Kube-OVN's workloads")
 		}
@@ -154,7 +155,8 @@ func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, er
 	if err != nil {
 		return names, err
 	}
-	if slices.Sort(unbound); len(s.unbound) > 0 {
+	slices.Sort(unbound)
+	if len(s.unbound) > 0 {
 		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.unbound, name); return !before })
 	}
 	s.unbound, s.compareDue = unbound, time.Now().Add(compareInterval)

@@ -85,7 +85,8 @@ func (s subnet) exhausted() bool {
 func (j *judgement) judgeSubnets(s *snapshot) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.subnets), kube.Key.Compare) {
 		for _, f := range s.subnets[key].families {
-			if j.families = append(j.families, f); f.free > 0 {
+			j.families = append(j.families, f)
+			if f.free > 0 {
 				continue
 			}
 			owner := ""

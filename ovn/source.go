@@ -60,7 +60,8 @@ func (s *source) judge(ctx context.Context) (*raft.Result, error) {
 		}
 		result, err = s.look(ctx)
 	}
-	if s.last = result; err != nil {
+	s.last = result
+	if err != nil {
 		return nil, err
 	}
 	if err := s.judgeNodes(result); err != nil {

@@ -135,7 +135,8 @@ func (p *apiProber) probe(ctx context.Context) (apiFacts, error) {
 	if kube.IsForbidden(err) {
 		return facts, err
 	}
-	if facts.throttled = kube.StatusCode(err) == http.StatusTooManyRequests; facts.throttled {
+	facts.throttled = kube.StatusCode(err) == http.StatusTooManyRequests
+	if facts.throttled {
 		return facts, nil
 	}
 	facts.unavailable = failureClass(err)

@@ -51,7 +51,8 @@ func upgradeAPI(evidence string) []check.Step {
 }
 
 func (j *judgement) judgeProbe(probe string, evidence []string, cause string, remedy ...check.Step) {
-	if j.probes[probe] = len(evidence) == 0; !j.probes[probe] {
+	j.probes[probe] = len(evidence) == 0
+	if !j.probes[probe] {
 		detail := fmt.Sprintf("The API %s %s: %s.", appsGroup, cause, check.List(evidence))
 		j.Add(check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...))
 	}

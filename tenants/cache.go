@@ -104,7 +104,8 @@ func (p *cachedTenant) inputsOf(s *snapshot, t tenant) inputs {
 		inheritedHash: of(s.hashMaps, t.key.Namespace, tenantHashMap), ownHash: of(s.hashMaps, p.namespace, tenantHashMap),
 		systemHash: of(s.hashMaps, rootNamespace, systemHashMap),
 	}
-	if _, g.writerExists = s.writerOf(t.key.Namespace); t.isRoot() {
+	_, g.writerExists = s.writerOf(t.key.Namespace)
+	if t.isRoot() {
 		g.platformSecret = of(s.secrets, helm.SystemNamespace, valuesSecret)
 	}
 	return g

@@ -75,7 +75,8 @@ func randomValues(random *rand.Rand, depth int) values {
 	for range 1 + random.IntN(4) {
 		leaves := []any{"yes", "1", "", "a: b", "two\nlines", 1.0, 0.5, float64(1 << 60), true, []any{"x", 2.0}}
 		key := string(rune('a' + random.IntN(6)))
-		if v[key] = leaves[random.IntN(len(leaves))]; depth > 0 && random.IntN(3) == 0 {
+		v[key] = leaves[random.IntN(len(leaves))]
+		if depth > 0 && random.IntN(3) == 0 {
 			v[key] = randomValues(random, depth-1)
 		}
 	}

@@ -136,7 +136,8 @@ func TestStates(t *testing.T) {
 			w.secret(rootNamespace, rootValues)
 			w.secret("tenant-a", childValues)
 			w.deploy(rootNamespace, "tenant-a", fromSecret)
-			if c.change(w); w.states() != c.want {
+			c.change(w)
+			if w.states() != c.want {
 				t.Errorf("got %s, want %s", w.states(), c.want)
 			}
 		})
@@ -153,7 +154,8 @@ func TestRootIsComparedWithThePlatformOnlyWhereItIsACopy(t *testing.T) {
 		t.Errorf("%+v", found)
 	}
 	key := kube.Key{Namespace: rootNamespace, Name: valuesSecret}
-	if w.secrets[key] = (valuesObject{entries: w.secrets[key].entries, owner: "cozystack"}); w.states() != "values=in_sync" {
+	w.secrets[key] = (valuesObject{entries: w.secrets[key].entries, owner: "cozystack"})
+	if w.states() != "values=in_sync" {
 		t.Error(w.states())
 	}
 }
@@ -220,7 +222,8 @@ func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
 	for seed := range uint64(60) {
 		random, w, kept := rand.New(rand.NewPCG(seed, 0)), newWorld(t), &cache{}
 		for step := range 60 {
-			if w.changeAtRandom(random); !reflect.DeepEqual(kept.judge(w.snapshot), judge(w.snapshot)) {
+			w.changeAtRandom(random)
+			if !reflect.DeepEqual(kept.judge(w.snapshot), judge(w.snapshot)) {
 				t.Fatalf("seed %d, step %d:\n%+v\n%+v", seed, step, kept.judge(w.snapshot), judge(w.snapshot))
 			}
 		}
@@ -236,7 +239,8 @@ func TestOneChangedTenantIsTheOnlyOneJudgedAgain(t *testing.T) {
 	before := slices.Clone(kept.entries)
 	w.secret("tenant-a", childValues)
 	w.deploy(rootNamespace, "tenant-c", fromSecret)
-	if kept.judge(w.snapshot); kept.entries[0].judged == before[0].judged || kept.entries[1].judged != before[1].judged {
+	kept.judge(w.snapshot)
+	if kept.entries[0].judged == before[0].judged || kept.entries[1].judged != before[1].judged {
 		t.Errorf("%+v\n%+v", before, kept.entries)
 	}
 }

@@ -124,7 +124,8 @@ func expectedNamespace(namespace string, composed values) (expected map[string]s
 		if !ok {
 			return nil, false
 		}
-		if expected[module] = inherited(module); own {
+		expected[module] = inherited(module)
+		if own {
 			expected[module] = namespace
 		}
 	}

@@ -26,7 +26,8 @@ func TestPiecesGiveTheTextOfTheWhole(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		document := ordered(values{"a": randomValue(random, 4), "b": randomValue(random, 3)})
 		var pieces bytes.Buffer
-		if encodeInPieces(&pieces, document, 1+random.IntN(12)); !bytes.Equal(pieces.Bytes(), marshal(document)) {
+		encodeInPieces(&pieces, document, 1+random.IntN(12))
+		if !bytes.Equal(pieces.Bytes(), marshal(document)) {
 			t.Fatalf("seed %d:\n%s\n----\n%s", seed, &pieces, marshal(document))
 		}
 	}

@@ -158,7 +158,8 @@ func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
 	size := 0
 	for key, text := range data {
 		e := newEntry(string(text))
-		if size += len(key) + max(len(text), len(e.json)); size > helm.MaxValuesSize {
+		size += len(key) + max(len(text), len(e.json))
+		if size > helm.MaxValuesSize {
 			return valuesObject{contentID: c.contentID, owner: c.owner, problem: reasonTooLarge}
 		}
 		c.entries[key] = e

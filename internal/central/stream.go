@@ -120,7 +120,8 @@ func (s *stream) receive(stdout io.Reader, limitMiB int) error {
 			trailer = trailerPattern.FindStringSubmatch(end)
 		}
 		if trailer == nil {
-			if text.WriteString(line + "\n"); text.Len() > limitMiB<<20 {
+			text.WriteString(line + "\n")
+			if text.Len() > limitMiB<<20 {
 				return overflow
 			}
 			continue

@@ -64,7 +64,8 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 		var attempts, open atomic.Int32
 		var broken atomic.Bool
 		exec := func(ctx context.Context, command kube.Command) error {
-			if attempts.Add(1); broken.Load() {
+			attempts.Add(1)
+			if broken.Load() {
 				<-ctx.Done()
 				return ctx.Err()
 			}
@@ -81,11 +82,13 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 			}
 			synctest.Wait()
 		}
-		if askFor(2*renewal + time.Minute); attempts.Load() != 3 || open.Load() != 1 {
+		askFor(2*renewal + time.Minute)
+		if attempts.Load() != 3 || open.Load() != 1 {
 			t.Errorf("%d streams opened, %d still are", attempts.Load(), open.Load())
 		}
 		broken.Store(true)
-		if askFor(5 * renewal); attempts.Load() < 10 || attempts.Load() > 80 {
+		askFor(5 * renewal)
+		if attempts.Load() < 10 || attempts.Load() > 80 {
 			t.Errorf("%d attempts in ten minutes", attempts.Load())
 		}
 	})

@@ -88,11 +88,13 @@ func readEntry(node *yaml.Node) (Acceptance, error) {
 	case e.reason == "":
 		return e, at(node, "the entry for %s needs a reason", e.check)
 	}
-	if e.labels, err = readLabels(fields["labels"], definition); err != nil || isNull(fields["until"]) {
+	e.labels, err = readLabels(fields["labels"], definition)
+	if err != nil || isNull(fields["until"]) {
 		return e, err
 	}
 	e.until = valueOf(fields["until"])
-	if e.expires = expiryOf(e.until); e.expires.IsZero() {
+	e.expires = expiryOf(e.until)
+	if e.expires.IsZero() {
 		return e, at(fields["until"], "until must be a date such as 2027-01-31 or a time such as 2027-01-31T18:00:00Z, not %.40q", e.until)
 	}
 	return e, nil
@@ -134,7 +136,8 @@ func fieldsOf(node *yaml.Node, noun string, known ...string) (map[string]*yaml.N
 	if isNull(node) {
 		return fields, nil
 	}
-	if node = cmp.Or(node.Alias, node); node.Kind != yaml.MappingNode {
+	node = cmp.Or(node.Alias, node)
+	if node.Kind != yaml.MappingNode {
 		return nil, at(node, "expected a map with the %ss %s", noun, strings.Join(known, ", "))
 	}
 	for pair := range slices.Chunk(node.Content, 2) {

@@ -134,7 +134,8 @@ func (c *Cluster) Summary() string {
 	for k, objects := range c.objects {
 		held = append(held, fmt.Sprintf("%s: %d", k.plural, len(objects)))
 	}
-	if slices.Sort(held); len(c.statusTexts) > 0 {
+	slices.Sort(held)
+	if len(c.statusTexts) > 0 {
 		held = append(held, "output of cluster/status")
 	}
 	summary := fmt.Sprintf("Read %s (%s)", check.Count(c.read, "file"), check.ListSome(held, 20))

@@ -138,7 +138,8 @@ func (c *Cluster) addDocument(raw []byte, implied kind, covers bool) (found int,
 	}
 	for _, item := range d.Items {
 		n, err := c.addDocument(item, own, covers)
-		if found += n; err != nil {
+		found += n
+		if err != nil {
 			return found, err
 		}
 	}
@@ -160,7 +161,8 @@ func (c *Cluster) account(o *kube.Object, size int) error {
 		times = append(times, kube.Time(string(groups[1])))
 	}
 	c.newest = slices.MaxFunc(times, time.Time.Compare)
-	if c.size += size; c.size > maxObjectsMiB<<20 {
+	c.size += size
+	if c.size > maxObjectsMiB<<20 {
 		return limitError{fmt.Errorf("the objects together are larger than the limit of %d MiB", maxObjectsMiB)}
 	}
 	return nil

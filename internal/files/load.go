@@ -84,7 +84,8 @@ func (c *Cluster) readFolder(name string, info os.FileInfo, ancestors []os.FileI
 		return fmt.Errorf("the link %s makes a loop", name)
 	}
 	entries, err := os.ReadDir(name)
-	if err = cmp.Or(err, c.count()); err != nil {
+	err = cmp.Or(err, c.count())
+	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
@@ -101,7 +102,8 @@ func (c *Cluster) skip() error {
 }
 
 func (c *Cluster) count() error {
-	if c.visited++; c.visited > maxFiles {
+	c.visited++
+	if c.visited > maxFiles {
 		return fmt.Errorf("more than the limit of %d files", maxFiles)
 	}
 	return nil

@@ -87,7 +87,8 @@ func (f *follower) setState(err error) {
 func (f *follower) failing() bool { return f.state != nil && !errors.Is(f.state, ErrAbsent) }
 
 func (f *follower) list(ctx context.Context) (err error) {
-	if f.version, err = f.discover(ctx, f.resource); err != nil {
+	f.version, err = f.discover(ctx, f.resource)
+	if err != nil {
 		if errors.Is(err, ErrAbsent) && !errors.Is(f.state, ErrAbsent) {
 			_ = f.sink.Replace(func(func(*Object)) error { return nil })
 		}
@@ -106,7 +107,8 @@ func (f *follower) list(ctx context.Context) (err error) {
 func (f *follower) recoverFrom(err error) time.Duration {
 	code := StatusCode(err)
 	routine := errors.Is(err, errBroken) || code == http.StatusGone || code == http.StatusNotFound
-	if f.failures++; !routine || f.failures >= maxFailures {
+	f.failures++
+	if !routine || f.failures >= maxFailures {
 		f.setState(err)
 	} else if f.state == nil {
 		f.setState(nil) // which tells a first reader that the list is there

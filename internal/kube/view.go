@@ -84,7 +84,8 @@ func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {
 	var failure error
 	if !deleted {
 		item, keep, err := v.guardedTrim(o)
-		if failure = err; keep {
+		failure = err
+		if keep {
 			change = &item
 		}
 	}
@@ -93,7 +94,8 @@ func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {
 			v.pending.changes = map[Key]*T{}
 		}
 		v.pending.changes[o.Key()] = change
-		if v.broken[o.Key()] = failure; failure == nil {
+		v.broken[o.Key()] = failure
+		if failure == nil {
 			delete(v.broken, o.Key())
 		}
 	}

@@ -67,7 +67,8 @@ func malformed(err error) error {
 
 // expandsWithin follows aliases without copying what they point to.
 func expandsWithin(node *yamlnode.Node, budget *int) bool {
-	if *budget -= 2 + len(node.Value); *budget < 0 {
+	*budget -= 2 + len(node.Value)
+	if *budget < 0 {
 		return false
 	}
 	if node.Alias != nil {

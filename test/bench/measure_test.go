@@ -58,7 +58,8 @@ func fetch(url, encoding string) error {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode != http.StatusOK {
+	_, err = io.Copy(io.Discard, response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s: %s", url, response.Status)
 	}
 	return err
@@ -82,7 +83,8 @@ func steadyMiB(daemons ...*lab.Daemon) []float64 {
 	for scrape := range 8 {
 		time.Sleep(15 * time.Second)
 		for i, daemon := range daemons {
-			if daemon.Get("/metrics"); scrape >= 4 {
+			daemon.Get("/metrics")
+			if scrape >= 4 {
 				most[i] = max(most[i], daemon.MemoryMiB("VmRSS"))
 			}
 		}

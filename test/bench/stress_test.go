@@ -51,7 +51,8 @@ func BenchmarkStorm(b *testing.B) {
 		sent <- seconds(func() {
 			pace := time.Tick(time.Second * perTick / 1000)
 			for i := range 1000 * length {
-				if server.changes <- changes[i%len(changes)]; i%perTick == 0 {
+				server.changes <- changes[i%len(changes)]
+				if i%perTick == 0 {
 					<-pace
 				}
 			}
@@ -71,7 +72,8 @@ func BenchmarkOneRoot(b *testing.B) {
 		objects := []lab.Object{lab.CertManager(step)}
 		for i := range 10000 {
 			release := lab.Waiter(fmt.Sprint("n", i/10), fmt.Sprint("r", i), "cozy-cert-manager/cert-manager")
-			if objects = append(objects, release); step == lab.Succeeded {
+			objects = append(objects, release)
+			if step == lab.Succeeded {
 				release["status"] = objects[0]["status"]
 			}
 		}
@@ -137,7 +139,8 @@ func BenchmarkPorts(b *testing.B) {
 		f[size+"-first-network-ms"] = 1000 * daemon.Metrics()[`cozystack_exporter_collector_duration_seconds{collector="network"}`]
 		awaitStatus(b, daemon, "ok")
 		f[size+"-ovn-ms"], f[size+"-network-ms"] = roundMilliseconds(daemon, "ovn", 11), roundMilliseconds(daemon, "network", 11)
-		if daemon.Kill(); size == "few" {
+		daemon.Kill()
+		if size == "few" {
 			for range 40 {
 				lab.Check(b, network.AddPorts(250))
 			}

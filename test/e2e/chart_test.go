@@ -127,7 +127,8 @@ func TestTLSWithBasicAuth(t *testing.T) {
 				if err != nil {
 					return err
 				}
-				if lab.Check(t, response.Body.Close()); response.StatusCode != want {
+				lab.Check(t, response.Body.Close())
+				if response.StatusCode != want {
 					t.Errorf("%s%s: %s, want %d", prefix, route, response.Status, want)
 				}
 				return nil

@@ -24,7 +24,8 @@ func TestTheDemoShowsItsFaultAndLeavesNothingBehind(t *testing.T) {
 
 	var printed string
 	lab.Eventually(t, 2*patience, func() error {
-		if printed = lab.ReadFile(t, screen.Name()); !strings.Contains(printed, "Ctrl-C") {
+		printed = lab.ReadFile(t, screen.Name())
+		if !strings.Contains(printed, "Ctrl-C") {
 			return fmt.Errorf("the demo has not started:\n%s", printed)
 		}
 		return nil

@@ -65,7 +65,8 @@ func (j *job) lastLineHas(phrase string) error {
 func (j *job) awaitExit(want int, meanwhile func()) {
 	j.t.Helper()
 	lab.Eventually(j.t, 3*patience, func() error {
-		if meanwhile(); !j.ended() {
+		meanwhile()
+		if !j.ended() {
 			return errors.New("it still runs:\n" + j.printed())
 		}
 		return nil

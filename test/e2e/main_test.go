@@ -63,7 +63,8 @@ func awaitFindings(t *testing.T, d *lab.Daemon, labels []string, want ...string)
 	t.Helper()
 	var report lab.Report
 	lab.Eventually(t, patience, func() error {
-		if report = d.Report(); report.Status == "unknown" {
+		report = d.Report()
+		if report.Status == "unknown" {
 			return fmt.Errorf("the exporter cannot see: %+v", report.Collectors)
 		}
 		return sameSet(checksOf(report, labels...), want)

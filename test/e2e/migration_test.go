@@ -73,7 +73,8 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 		})
 	})
 	exposition := daemon.Get("/metrics")
-	if requireClean(t, exposition); strings.Contains(exposition, "\x1b") {
+	requireClean(t, exposition)
+	if strings.Contains(exposition, "\x1b") {
 		t.Error("a control character reached /metrics")
 	}
 	if lines := strings.Count(exposition, "\ncozystack_"); lines > 150 {
@@ -81,7 +82,8 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 	}
 	// The cap is the chart's memory limit.
 	text := lab.Run(t, cluster.Command("prlimit", "--data=268435456", string(exporter()), "--once")).Stdout
-	if requireContains(t, text, `\x1b[2J`); strings.Contains(text, "\x1b") {
+	requireContains(t, text, `\x1b[2J`)
+	if strings.Contains(text, "\x1b") {
 		t.Errorf("an escape sequence reached the terminal: %q", text)
 	}
 }
@@ -94,7 +96,8 @@ func TestBlindSpotsAreNoGreenLight(t *testing.T) {
 	lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "kube-system", Members: 1})
 	flags := []string{"--kubeconfig=" + cluster.ExporterKubeconfig}
 	report, exit := exporter().Once(t, flags...)
-	if requireContains(t, report.Collectors["ovn"].Error, "runs in kube-system"); exit != 3 {
+	requireContains(t, report.Collectors["ovn"].Error, "runs in kube-system")
+	if exit != 3 {
 		t.Errorf("ovn-central in another namespace gives exit status %d", exit)
 	}
 

@@ -39,7 +39,8 @@ func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 						pasteBlind(t, cluster, script)
 					}
 					t.Log(paste(t, cluster, script))
-					if network.Reconcile(); slices.Contains(mendable, fault.Name) {
+					network.Reconcile()
+					if slices.Contains(mendable, fault.Name) {
 						awaitRelabelled(t, network.Central, daemon, nil)
 						paste(t, cluster, script)
 						requireHealthyNow(t, network, flags)

@@ -96,7 +96,8 @@ func TestABusyCompactingClusterThatHandsOverIsHealthy(t *testing.T) {
 		relabelled := make(chan struct{})
 		time.AfterFunc(2*time.Second, func() { central.Relabel(); close(relabelled) }) // as late as the real checker may be
 		report, exit := exporter().Once(t, flags...)
-		if <-relabelled; exit != 0 {
+		<-relabelled
+		if exit != 0 {
 			t.Fatalf("round %d: %+v", round, report)
 		}
 	}

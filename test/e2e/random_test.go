@@ -166,7 +166,8 @@ func (c *chaos) verify() (quorum bool) {
 	began, changed := time.Now(), time.Now()
 	last, _ := c.look()
 	note := func() (verdict, known bool) {
-		if verdict, known = c.look(); verdict != last {
+		verdict, known = c.look()
+		if verdict != last {
 			last, changed = verdict, time.Now()
 		}
 		return verdict, known
@@ -239,7 +240,8 @@ func TestRandomFaults(t *testing.T) {
 				t.Logf("%d steps with quorum, %d without, %d sightings of a stale server; %s", c.withQuorum, c.withoutQuorum, c.staleSeen, summary)
 				return nil
 			})
-			if slices.Sort(c.delays); len(c.delays) > 0 {
+			slices.Sort(c.delays)
+			if len(c.delays) > 0 {
 				t.Logf("%d members stopped on ok_to_stop; %d changes of verdict, right after %s (median) and %s (worst)",
 					c.stopsTried, len(c.delays), c.delays[len(c.delays)/2], c.delays[len(c.delays)-1])
 			}
@@ -253,13 +255,15 @@ func (c *chaos) run() {
 	for i, lost := 0, 0; i < *steps; i++ {
 		c.Logf("step %d: %s", i, c.step())
 		if c.verify() {
-			if c.withQuorum, lost = c.withQuorum+1, 0; i%4 == 0 {
+			c.withQuorum, lost = c.withQuorum+1, 0
+			if i%4 == 0 {
 				c.tryStopping(c.pick())
 			}
 			continue
 		}
 		// Wipes can end a cluster for good, and nothing more is learnt from that one.
-		if c.withoutQuorum, lost = c.withoutQuorum+1, lost+1; lost == 4 {
+		c.withoutQuorum, lost = c.withoutQuorum+1, lost+1
+		if lost == 4 {
 			c.reset()
 			lost = 0
 		}

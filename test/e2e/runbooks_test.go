@@ -126,7 +126,8 @@ func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
 	before, live := podIDs(t, central), map[string]string{"db": "nb", "server_id": central.Members[2].NB.ServerID()[:4], "node": central.Members[2].Node()}
 	for _, path := range lab.Must(filepath.Glob(lab.Path("docs", "runbooks", "OVN*.md")))(t) {
 		script := ovnRunbook(t, central, lab.Finding{Check: strings.TrimSuffix(filepath.Base(path), ".md"), Labels: live})
-		if paste(t, plainCluster(), strings.ReplaceAll(script, "--wait=5m", "--once")); podIDs(t, central) != before {
+		paste(t, plainCluster(), strings.ReplaceAll(script, "--wait=5m", "--once"))
+		if podIDs(t, central) != before {
 			t.Fatalf("%s deleted a pod", path)
 		}
 	}
@@ -157,7 +158,8 @@ func TestTheRebuildKeepsTheData(t *testing.T) {
 
 	first.Each((*lab.Database).Start)
 	rows := run(fmt.Sprintf("inside %s ovsdb-client dump unix:/var/run/ovn/ovnnb_db.sock OVN_Northbound Address_Set name; tar -tf %s-files.tar", first.Name, survivor.Name))
-	if requireContains(t, rows, "ovnnb_db.db"); strings.Count(rows, "\nlab") != 7 {
+	requireContains(t, rows, "ovnnb_db.db")
+	if strings.Count(rows, "\nlab") != 7 {
 		t.Errorf("want the 7 rows:\n%s", rows)
 	}
 	lab.Check(t, first.SB.Write(1, patience))

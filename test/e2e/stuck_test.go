@@ -32,7 +32,8 @@ func TestARetryCycleFiresOnceAndClearsOnce(t *testing.T) {
 	cluster.BreakCertManager(t)
 	for attempt := 0; attempt < 8 || len(received()) == 0; attempt++ {
 		cluster.Apply(t, lab.CertManager([]lab.Attempt{lab.BetweenAttempts, lab.NextAttempt}[attempt%2]))
-		if time.Sleep(2 * time.Second); attempt > 60 {
+		time.Sleep(2 * time.Second)
+		if attempt > 60 {
 			t.Fatal("no alert arrived")
 		}
 	}

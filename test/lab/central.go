@@ -45,7 +45,8 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 	var ips []string
 	for number := 1; number <= cmp.Or(options.Members, 3); number++ {
 		m := c.addMember(number, filepath.Join(dir, strconv.Itoa(number)), subnet+strconv.Itoa(10+number))
-		if ips = append(ips, m.IP); options.RealNames {
+		ips = append(ips, m.IP)
+		if options.RealNames {
 			m.Name = "ovn-central-7d9c8b6f5d-" + strconv.Itoa(number) + "xk4q"
 		}
 	}

@@ -26,7 +26,8 @@ type Exporter string
 func Build(t T, dir string, race bool) Exporter {
 	binary := filepath.Join(dir, "cozystack-exporter")
 	cmd := Command("go", "build", "-race="+strconv.FormatBool(race), "-o", binary, ".")
-	if cmd.Dir = Path(); race {
+	cmd.Dir = Path()
+	if race {
 		cmd.Env = append(cmd.Env, "CGO_ENABLED=1")
 	}
 	Output(t, cmd)

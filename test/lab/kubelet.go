@@ -114,7 +114,8 @@ func (k *kubelet) run(era context.Context, args []string, stdin io.Reader, stdou
 	cmd.Env = append(cmd.Env, "OVN_RUNDIR="+filepath.Join(k.dir, "run"))
 	cmd.Dir, cmd.Stdout, cmd.Stderr = k.dir, stdout, stderr
 	input, err := cmd.StdinPipe()
-	if err = errors.Join(err, cmd.Start()); err != nil {
+	err = errors.Join(err, cmd.Start())
+	if err != nil {
 		return err
 	}
 	go func() {
@@ -135,7 +136,8 @@ func (k *kubelet) run(era context.Context, args []string, stdin io.Reader, stdou
 func (k *kubelet) track(cmd *exec.Cmd, running bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.running[cmd] = true; !running {
+	k.running[cmd] = true
+	if !running {
 		delete(k.running, cmd)
 	}
 }

@@ -67,7 +67,8 @@ func (r *relay) open() (err error) {
 	if r.listener != nil {
 		return nil
 	}
-	if r.listener, err = net.Listen("tcp", r.from); err == nil {
+	r.listener, err = net.Listen("tcp", r.from)
+	if err == nil {
 		r.carried = map[net.Conn]bool{}
 		go r.accept(r.listener)
 	}
@@ -118,7 +119,8 @@ func (r *relay) carry(client net.Conn) {
 func (r *relay) track(conn net.Conn, open bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if delete(r.carried, conn); open && r.carried != nil {
+	delete(r.carried, conn)
+	if open && r.carried != nil {
 		r.carried[conn] = true
 	}
 	return r.carried != nil

@@ -66,7 +66,8 @@ func (n *Northd) CutFromNB() {
 func (c *Central) ActiveNorthd() (active *Northd) {
 	Eventually(c.t, time.Minute, func() error {
 		for _, m := range c.Members {
-			if active = m.Northd; active.Appctl("status") == "Status: active" && active.Appctl("nb-connection-status") == "connected" {
+			active = m.Northd
+			if active.Appctl("status") == "Status: active" && active.Appctl("nb-connection-status") == "connected" {
 				return nil
 			}
 		}

@@ -37,7 +37,8 @@ func TestTheFirstMatchDecidesTheExitStatus(t *testing.T) {
 		if c.check != "" {
 			r.Findings = append(r.Findings, check.New(c.check, nil, ""))
 		}
-		if r.Finish(Policy{FailOn: c.failOn}, time.Time{}); r.ExitStatus() != c.exit {
+		r.Finish(Policy{FailOn: c.failOn}, time.Time{})
+		if r.ExitStatus() != c.exit {
 			t.Errorf("%+v: %d", c, r.ExitStatus())
 		}
 	}
@@ -62,7 +63,8 @@ func TestTheHeadlineSaysWhatOKLeavesOut(t *testing.T) {
 		"tenants": {State: OK, NotJudged: 2}, "flux": {State: OK, InProgress: map[string]int{"release": 3}},
 		"network": {State: Absent, Unchecked: []string{"network"}}, "platform": {State: Absent},
 	}}
-	if r.Finish(Policy{}, time.Time{}); r.Headline != "OK, but 2 objects not judged, 3 releases in progress, network not checked" {
+	r.Finish(Policy{}, time.Time{})
+	if r.Headline != "OK, but 2 objects not judged, 3 releases in progress, network not checked" {
 		t.Error(r.Headline)
 	}
 }

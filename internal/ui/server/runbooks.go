@@ -41,7 +41,8 @@ func runbookHandler(page *report.Page, log *slog.Logger) http.Handler {
 		var body strings.Builder
 		setHeaders(w, htmlType)
 		// goldmark escapes all text and drops raw HTML, so its output can be trusted.
-		if err = markdown.Convert(fillIn(source, r.URL.Query()), &body); err == nil {
+		err = markdown.Convert(fillIn(source, r.URL.Query()), &body)
+		if err == nil {
 			withButtons := strings.ReplaceAll(body.String(), "<pre>", `<button class="copy" type="button">Copy</button><pre>`)
 			err = page.WriteRunbook(w, cmp.Or(name, "Runbooks"), template.HTML(withButtons))
 		}

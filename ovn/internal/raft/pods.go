@@ -68,7 +68,8 @@ func nodeIPs(container corev1.Container) []string {
 func canonicalHosts(hosts []string) []string {
 	var canonical []string
 	for _, host := range hosts {
-		if host = status.CanonicalHost(host); host != "" && !slices.Contains(canonical, host) {
+		host = status.CanonicalHost(host)
+		if host != "" && !slices.Contains(canonical, host) {
 			canonical = append(canonical, host)
 		}
 	}

@@ -104,7 +104,8 @@ func TestOKToStopIsWhatTheModelDoes(t *testing.T) {
 		}
 		for i, m := range Judge([]Snapshot{r.snapshot(t)}).Databases[0].Members {
 			want := r.commits(nil) && r.commits(r.servers[i])
-			if answers[want]++; m.OKToStop == nil || *m.OKToStop != want {
+			answers[want]++
+			if m.OKToStop == nil || *m.OKToStop != want {
 				t.Fatalf("seed %d: without %s the model commits: %t", seed, m.Name, want)
 			}
 		}
@@ -144,7 +145,8 @@ func TestADownMemberKeepsItsNameWhileItsPodsComeAndGo(t *testing.T) {
 			inv.Pods = []Pod{podOf(round.pod, `{"phase":"Running","podIP":"192.0.2.1"}`, "")}
 		}
 		db := Judge([]Snapshot{inv.Snapshot("nb", map[string]map[central.Database]status.Answer{round.pod: {"nb": {State: round.state}}}, former)}).Databases[0]
-		if former = db.Names; db.Members[0].Name != round.want {
+		former = db.Names
+		if db.Members[0].Name != round.want {
 			t.Errorf("%+v: got %s", round, db.Members[0].Name)
 		}
 	}
