@@ -20,7 +20,9 @@ func (o *options) complete() error {
 	c.Enabled = o.enabledCollectors()
 	o.files = append(o.files, o.statusFiles...)
 	o.once = o.once || o.waits || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
-	c.OVN.Patient, o.web.OVNNamespace, c.Policy.FailOn = o.once && !o.waits, c.OVN.Namespace, check.Severity(o.failOn)
+	c.OVN.Patient = o.once && !o.waits
+	o.web.OVNNamespace = c.OVN.Namespace
+	c.Policy.FailOn = check.Severity(o.failOn)
 	c.KubectlFlags = o.kubectlFlags()
 	if err := cmp.Or(o.checkValues(), o.checkModes(), o.web.Validate()); err != nil {
 		return err

@@ -66,7 +66,8 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 
 // A runbook must work when it is the only page open, so several define the same shell functions.
 func TestRunbooksAgreeOnTheirFunctions(t *testing.T) {
-	first, definition := map[string]string{}, regexp.MustCompile(`(?ms)^(\w+)\(\) \{( [^\n]*|\n.*?^\})$`)
+	first := map[string]string{}
+	definition := regexp.MustCompile(`(?ms)^(\w+)\(\) \{( [^\n]*|\n.*?^\})$`)
 	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
 		for _, function := range definition.FindAllStringSubmatch(lab.ReadFile(t, path), -1) {
 			first[function[1]] = cmp.Or(first[function[1]], function[2])
@@ -82,7 +83,8 @@ func TestRunbooksAgreeOnTheirFunctions(t *testing.T) {
 
 func TestAlertsKeepTheConventions(t *testing.T) {
 	for _, a := range alerts(t) {
-		wait, severity := lab.Must(time.ParseDuration(a.For))(t), check.Severity(a.Labels["severity"])
+		wait := lab.Must(time.ParseDuration(a.For))(t)
+		severity := check.Severity(a.Labels["severity"])
 		if !slices.Contains(check.Severities(), severity) || (severity == check.Critical) != (wait <= time.Minute) || (wait > time.Minute && wait < 5*time.Minute) {
 			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)
 		}
@@ -108,7 +110,8 @@ func TestRulesUseRealMetricsAndKeepExternalLabels(t *testing.T) {
 }
 
 func TestPromtoolSeesEveryAlertSilentAndFiring(t *testing.T) {
-	dir, cases := t.TempDir(), ""
+	dir := t.TempDir()
+	cases := ""
 	for _, path := range lab.RulePaths(t) {
 		name := strings.Replace(filepath.Base(path), ".rules", "", 1)
 		tests := lab.ReadFile(t, filepath.Join("tests", name))
@@ -118,7 +121,8 @@ func TestPromtoolSeesEveryAlertSilentAndFiring(t *testing.T) {
 		cases += tests
 	}
 	for _, a := range alerts(t) {
-		silent, firing := `\{alertname: `+a.Alert+`, eval_time: \w+\}`, `alertname: `+a.Alert+`\n.*\n *exp_alerts:`
+		silent := `\{alertname: ` + a.Alert + `, eval_time: \w+\}`
+		firing := `alertname: ` + a.Alert + `\n.*\n *exp_alerts:`
 		if !regexp.MustCompile(silent).MatchString(cases) || !regexp.MustCompile(firing).MatchString(cases) {
 			t.Errorf("%s is not tested both ways", a.Alert)
 		}

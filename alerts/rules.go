@@ -81,9 +81,11 @@ func expand(template string) string {
 }
 
 func expressionOf(d check.Definition) string {
-	own, collector := append(strings.Fields(d.Labels), "collector"), `{collector="`+d.Collector+`"}`
+	own := append(strings.Fields(d.Labels), "collector")
+	collector := `{collector="` + d.Collector + `"}`
 	if d.Collector == check.Exporter { // whose gauge names the collector itself
-		own, collector = slices.DeleteFunc(own, func(label string) bool { return label == "collector" }), ""
+		own = slices.DeleteFunc(own, func(label string) bool { return label == "collector" })
+		collector = ""
 	}
 	expression := strings.NewReplacer(
 		"NOW", worstReplica(d, d.Gauge), "HELD", worstReplica(d, "last_over_time("+d.Gauge+"[3m])"),

@@ -37,7 +37,8 @@ func (j *journal) record(collector string, log *slog.Logger, next round) round {
 	if j.known[collector] == nil {
 		j.known[collector] = &history{outcome: emptyOutcome()}
 	}
-	k, at := j.known[collector], next.ended.UTC().Truncate(time.Millisecond)
+	k := j.known[collector]
+	at := next.ended.UTC().Truncate(time.Millisecond)
 	log.Debug("round ended", "state", next.state(), "findings", len(next.Findings), "duration", next.duration)
 	if state, cause := next.state(), causeOf(next.err); state != k.state || cause != k.cause {
 		logState(log, next)

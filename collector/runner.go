@@ -132,7 +132,8 @@ func (r *runner) current() round {
 	defer r.mu.Unlock()
 	last := r.last
 	if !last.ended.IsZero() && time.Since(last.ended) > r.interval()+roundTimeout {
-		last.outcome, last.err = emptyOutcome(), errors.New("its round is overdue")
+		last.outcome = emptyOutcome()
+		last.err = errors.New("its round is overdue")
 	}
 	return last
 }

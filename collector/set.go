@@ -80,7 +80,8 @@ func (s *Set) Current(withTables bool) *report.Report {
 		}
 	}
 	if saved := s.config.Files; saved != nil {
-		result.Files, result.Findings = saved.Summary(), append(result.Findings, saved.Unusable()...)
+		result.Files = saved.Summary()
+		result.Findings = append(result.Findings, saved.Unusable()...)
 	}
 	result.Finish(s.config.Policy, now)
 	return result

@@ -80,7 +80,10 @@ func lintPanel(t *testing.T, p parsedPanel) {
 	reference := lab.ReadFile(t, "../docs/metrics.md")
 	for _, target := range p.Targets {
 		for _, s := range regexp.MustCompile(`(\w+\()?(cozystack_\w+)(\{.*?\})?(\[.*?\])?`).FindAllStringSubmatch(target.Expr, -1) {
-			function, metric, matchers, window := s[1], s[2], s[3], s[4]
+			function := s[1]
+			metric := s[2]
+			matchers := s[3]
+			window := s[4]
 			rated := (function == "increase(" || function == "rate(") && window == "[$__rate_interval]"
 			if !strings.Contains(matchers, `job=~"$job", instance=~"$instance"`) || rated != strings.HasSuffix(metric, "_total") ||
 				!strings.Contains(reference, "`"+metric+"`") || target.Datasource != p.Datasource {

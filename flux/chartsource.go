@@ -115,7 +115,9 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 		if isStatic || (ready.Status == "True" && !failing && !status.behind(o)) {
 			return s, true
 		}
-		s.failing, s.pending, s.reason = failing, !failing, reasonPattern.FindString(telling.Reason)
+		s.failing = failing
+		s.pending = !failing
+		s.reason = reasonPattern.FindString(telling.Reason)
 		if ready.Status == "True" {
 			s.since = specChanged(o)
 		}

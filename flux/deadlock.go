@@ -21,7 +21,8 @@ func (g graph) eachInGroup(group []int, visit func(node int, cycle string, remed
 	for i, node := range group {
 		if i == 0 || len(group) <= smallGroup {
 			cycle := g.shortestCycle(node, group)
-			described, remedy = g.describe(cycle), g.breakCycle(cycle)
+			described = g.describe(cycle)
+			remedy = g.breakCycle(cycle)
 		}
 		visit(node, described, remedy)
 	}
@@ -65,7 +66,8 @@ func (g graph) breakCycle(cycle []edge) []check.Step {
 		}
 	}
 	cut := slices.MinFunc(cycle, func(a, b edge) int { return cmp.Or(rank(a)-rank(b), a.from-b.from) })
-	from, to := g.keys[cut.from].Key, g.keys[cut.to].Key
+	from := g.keys[cut.from].Key
+	to := g.keys[cut.to].Key
 	remove := check.Advice("Remove %s from the dependsOn of %s, in the chart or the PackageSource that writes it if there is one.", to, from)
 	switch {
 	case cut.renders:

@@ -60,9 +60,11 @@ func (w *waits) sourceFinding(object ref, cause, detail string) check.Finding {
 
 func (w *waits) stuckRelease(key kube.Key, t *trouble, cause string) check.Finding {
 	known := cmp.Or(t.details, &details{})
-	name, explain := check.HelmReleaseStuck, w.explainStuck
+	name := check.HelmReleaseStuck
+	explain := w.explainStuck
 	if t.phase == failed && t.needsAction() {
-		name, explain = check.HelmReleaseNeedsAction, w.explainNeedsAction
+		name = check.HelmReleaseNeedsAction
+		explain = w.explainNeedsAction
 	}
 	detail, remedy := explain(key, t, cause)
 	if t.stalled {
@@ -78,7 +80,8 @@ func steps(advice string, rest ...check.Step) []check.Step {
 }
 
 func (w *waits) explainStuck(key kube.Key, t *trouble, cause string) (string, []check.Step) {
-	show, change := showMessage(key), w.whereToChange(key)
+	show := showMessage(key)
+	change := w.whereToChange(key)
 	switch cause {
 	case causeWorkloadNotReady, causeHookFailed:
 		return w.explainWait(key, t)

@@ -71,7 +71,9 @@ type tarjan struct {
 
 func (t *tarjan) visit(node int) {
 	t.visited++
-	t.order[node], t.low[node], t.onStack[node] = t.visited, t.visited, true
+	t.order[node] = t.visited
+	t.low[node] = t.visited
+	t.onStack[node] = true
 	start := len(t.stack)
 	t.stack = append(t.stack, node)
 	for _, e := range t.edges[node] {

@@ -16,13 +16,15 @@ func keyOf(i int) kube.Key { return kube.Key{Name: strconv.Itoa(i)} }
 
 // graphOf gives each release its dependencies and its trouble, of which nil is none.
 func graphOf(dependsOn [][]int, troubleAt func(int) *trouble) snapshot {
-	releases, all := map[kube.Key]helmRelease{}, map[kube.Key]progress{}
+	releases := map[kube.Key]helmRelease{}
+	all := map[kube.Key]progress{}
 	for i, targets := range dependsOn {
 		var r helmRelease
 		for _, target := range targets {
 			r.dependsOn = append(r.dependsOn, dependency{key: keyOf(target)})
 		}
-		releases[keyOf(i)], all[keyOf(i)] = r, progress{trouble: troubleAt(i)}
+		releases[keyOf(i)] = r
+		all[keyOf(i)] = progress{trouble: troubleAt(i)}
 	}
 	return snapshot{layout: new(layOut(releases, nil)), progress: all}
 }
@@ -43,7 +45,8 @@ func reach(s snapshot, edges [][]int, start int) map[int]bool {
 	reached := map[int]bool{}
 	for queue := slices.Clone(edges[start]); len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !reached[next] && s.progress[keyOf(next)].trouble != nil {
-			reached[next], queue = true, append(queue, edges[next]...)
+			reached[next] = true
+			queue = append(queue, edges[next]...)
 		}
 	}
 	return reached
@@ -57,7 +60,8 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 			fails := &trouble{phase: failed, details: &details{failure: failure{cause: causeRenderError}}}
 			return []*trouble{nil, nil, fails, {phase: running}, {phase: waiting}, {phase: waiting}, {phase: waiting}}[random.IntN(7)]
 		})
-		v, got := judge(s), map[int]int{}
+		v := judge(s)
+		got := map[int]int{}
 		for _, f := range v.Findings {
 			if node, _ := strconv.Atoi(f.Labels["release"]); f.Check != check.UpgradeHazard {
 				got[node] = *f.Blocked
@@ -72,7 +76,8 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 
 // plainRoots gives each root with the number that it blocks, and the number of releases that no root holds up.
 func plainRoots(s snapshot, edges [][]int) (roots map[int]int, inProgress int) {
-	roots, reached := map[int]int{}, map[int]map[int]bool{}
+	roots = map[int]int{}
+	reached := map[int]map[int]bool{}
 	for node := range edges {
 		if t := s.progress[keyOf(node)].trouble; t != nil {
 			reached[node] = reach(s, edges, node)

@@ -72,14 +72,16 @@ func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained [
 	explained = make([]bool, len(w.keys))
 	for _, node := range slices.Sorted(maps.Keys(roots)) {
 		root, f := w.keys[node], roots[node]
-		j.chains, explained[node] = append(j.chains, link{root, root}), true
+		j.chains = append(j.chains, link{root, root})
+		explained[node] = true
 		direct, behind := w.waitersOf(node, func(waiter int) {
 			if _, isRoot := roots[waiter]; !explained[waiter] && !isRoot {
 				j.chains = append(j.chains, link{w.keys[waiter], root})
 			}
 			explained[waiter] = true
 		})
-		f.Blocked, f.Chain = new(direct.count+behind.count), chainOf(direct, behind)
+		f.Blocked = new(direct.count + behind.count)
+		f.Chain = chainOf(direct, behind)
 		j.Add(f)
 		if f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed {
 			j.suspects = append(j.suspects, root.Key)
@@ -115,7 +117,8 @@ func (j *judgement) addUnexplained(w *waits, node int) {
 func (j *judgement) addHazards(w *waits, roots map[int]check.Finding) {
 	for _, hazard := range w.hazards {
 		node, troubled := w.number[releaseRef(kube.Key{Namespace: hazard.Labels["release_namespace"], Name: hazard.Labels["release"]})]
-		root, name := roots[node], hazard.Labels["hazard"]
+		root := roots[node]
+		name := hazard.Labels["hazard"]
 		struck := (name == hazardLatentDeadlock && root.Check == check.HelmReleaseDeadlock) || (name == hazardForce && root.Labels["cause"] == causeForceConflict)
 		if !troubled || !struck {
 			j.Add(hazard)

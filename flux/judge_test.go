@@ -25,7 +25,8 @@ const (
 
 // snapshotOf names the releases a, b, c and so on.
 func snapshotOf(t testing.TB, releases ...string) snapshot {
-	specs, dbs := map[kube.Key]helmRelease{}, map[kube.Key]foundationDB{}
+	specs := map[kube.Key]helmRelease{}
+	dbs := map[kube.Key]foundationDB{}
 	s := snapshot{
 		progress: map[kube.Key]progress{}, chartSources: map[string]map[kube.Key]chartSource{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1"),
 		now: kube.Time("2026-01-02T12:00:00Z"), holds: func(string, string) bool { return true },

@@ -30,7 +30,8 @@ func layOut(releases map[kube.Key]helmRelease, foundationDBs map[kube.Key]founda
 	}
 	anyHistory, anyInventory := false, false
 	for key, r := range releases {
-		anyHistory, anyInventory = anyHistory || r.hasHistory, anyInventory || r.hasInventory
+		anyHistory = anyHistory || r.hasHistory
+		anyInventory = anyInventory || r.hasInventory
 		if r.provides != nil {
 			l.providers = append(l.providers, key)
 		}

@@ -131,7 +131,8 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		since: kube.Time(ready.Changed), limit: longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
 	}
 	if ready.Status == "False" && (ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
-		t.phase, t.named = waiting, dependencyIn(ready.Message)
+		t.phase = waiting
+		t.named = dependencyIn(ready.Message)
 		t.namedMissing = strings.HasPrefix(ready.Message, "unable to get") && strings.Contains(ready.Message, "not found")
 		if !o.Deleting() && !spec.Suspend {
 			return t
@@ -142,7 +143,9 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 	}
 	switch {
 	case o.Deleting():
-		t.phase, t.since, t.limit = deleting, kube.Time(o.Metadata.DeletionTimestamp), min(longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall)+slack
+		t.phase = deleting
+		t.since = kube.Time(o.Metadata.DeletionTimestamp)
+		t.limit = min(longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall) + slack
 		if ready.Reason == "UninstallFailed" {
 			t.cause = causeUninstallStuck
 		}
@@ -158,17 +161,22 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 
 // readAttempt goes by Released, which holds still while retries reset Ready.
 func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progressStatus) {
-	ready, released := status.Conditions.Get(meta.ReadyCondition), status.Conditions.Get("Released")
+	ready := status.Conditions.Get(meta.ReadyCondition)
+	released := status.Conditions.Get("Released")
 	failsNow := func(c helm.Condition) bool {
 		return c.Status == "False" && (c.Generation == 0 || c.Generation >= o.Metadata.Generation)
 	}
 	switch {
 	case t.ready:
-		t.phase, t.since = unobserved, specChanged(o)
+		t.phase = unobserved
+		t.since = specChanged(o)
 	case ready.Status == "False" && (ready.Reason == "SourceNotReady" || ready.Reason == meta.ArtifactFailedReason || sourcePattern.MatchString(ready.Message)):
-		t.phase, t.source, t.failure = fetching, sourceOf(o, spec, status), classifyFetch(ready.Message)
+		t.phase = fetching
+		t.source = sourceOf(o, spec, status)
+		t.failure = classifyFetch(ready.Message)
 	case failsNow(ready) && (ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
-		t.phase, t.failure = failed, classifyValues(ready.Message)
+		t.phase = failed
+		t.failure = classifyValues(ready.Message)
 	case failsNow(released):
 		t.fail(o, released.Message)
 	case failsNow(ready) && ready.Reason != meta.ProgressingReason:
@@ -176,14 +184,18 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 	case ready.Status == "Unknown":
 		t.run(o, ready.Message)
 	case ready.Status == "":
-		t.phase, t.since = unobserved, o.Created()
+		t.phase = unobserved
+		t.since = o.Created()
 	default:
-		t.phase, t.since = unobserved, specChanged(o)
+		t.phase = unobserved
+		t.since = specChanged(o)
 	}
 }
 
 func (t *trouble) fail(o *kube.Object, message string) {
-	t.phase, t.failure, t.message = failed, classify(message), message
+	t.phase = failed
+	t.failure = classify(message)
+	t.message = message
 	t.since = time.Time{} // it changes with each retry, and decides nothing
 	if t.cause == causeWorkloadNotReady && len(t.objects) == 0 {
 		t.candidates = slices.DeleteFunc(inventoryOf(o), func(object ref) bool { return !object.makesPods() })
@@ -197,7 +209,8 @@ func (t *trouble) run(o *kube.Object, message string) {
 	}
 	t.phase, t.limit = running, 2*timeout+slack // a hook gets the timeout once more
 	if t.row {
-		t.since, t.limit = o.Created(), timeout // past that, this cannot be a first install
+		t.since = o.Created()
+		t.limit = timeout // past that, this cannot be a first install
 	}
 }
 

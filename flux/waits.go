@@ -44,7 +44,8 @@ func newWaits(s snapshot) *waits {
 	}
 	w.deadlines = make([]time.Time, len(w.keys))
 	w.inherited = make([]bool, len(w.keys))
-	w.waiters, w.visited = w.reversed(), make([]int, len(w.keys))
+	w.waiters = w.reversed()
+	w.visited = make([]int, len(w.keys))
 	return w
 }
 
@@ -95,7 +96,8 @@ func (w *waits) pendingPackages() map[kube.Key]ref {
 }
 
 func (w *waits) linkRelease(node ref, writers map[kube.Key]ref) {
-	r, t := w.releases[node.Key], w.progress[node.Key].trouble
+	r := w.releases[node.Key]
+	t := w.progress[node.Key].trouble
 	for _, missing := range w.missing[node.Key] {
 		if writer, toCome := writers[missing]; toCome && t != nil && !t.ready {
 			w.link(node, writer, false)
@@ -227,7 +229,8 @@ func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind rele
 			if w.visited[waiter] == w.walks {
 				continue
 			}
-			w.visited[waiter], queue = w.walks, append(queue, waiter)
+			w.visited[waiter] = w.walks
+			queue = append(queue, waiter)
 			visit(waiter)
 			if object := w.keys[waiter]; object.kind == kindRelease && (queue[0] == root || w.keys[queue[0]].kind != kindRelease) {
 				direct.add(object.Key)

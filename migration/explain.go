@@ -18,7 +18,8 @@ func (r rules) explain(p *pool, result nodeGroup) []check.Finding {
 		detail := fmt.Sprintf("%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject, p.objects[0].name)
 		return []check.Finding{check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...)}
 	}
-	labels["state"], labels["reason"] = result.State, result.Reason
+	labels["state"] = result.State
+	labels["reason"] = result.Reason
 	if result.State == stateWillSkip {
 		cause, change := p.skipAdvice(result.Reason)
 		detail := subject + " will not be adopted by the migration: " + cause + "."

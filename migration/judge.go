@@ -127,7 +127,8 @@ func (j *judgement) judgeCluster(r rules, c *cluster, absent map[string]int) {
 	slices.SortFunc(results, func(a, b nodeGroup) int { return cmp.Or(byUrgency(a, b), cmp.Compare(a.Name, b.Name)) })
 	problem := c.values().problem
 	if len(results) > maxPools {
-		results, problem = results[:maxPools], reasonTooManyPools
+		results = results[:maxPools]
+		problem = reasonTooManyPools
 	}
 	for _, result := range results {
 		p := c.pools[result.Name]

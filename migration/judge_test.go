@@ -48,9 +48,11 @@ func (w world) child(cluster, pool string) {
 
 // live adds a pool's objects as the release of its cluster applied them.
 func (w world) live(cluster, pool, owner string, kept bool) {
-	name, o := parentPrefix+cluster+"-"+pool, ownership{owner: owner, kept: kept}
+	name := parentPrefix + cluster + "-" + pool
+	o := ownership{owner: owner, kept: kept}
 	w.deployments[key(name)] = machineDeployment{ownership: o, parent: parentPrefix + cluster, appliedBy: parentPrefix + cluster}
-	w.healthChecks[key(name)], w.templates[key(name+"-00ff00")] = o, o
+	w.healthChecks[key(name)] = o
+	w.templates[key(name+"-00ff00")] = o
 }
 
 func (w world) changeDeployment(change func(*machineDeployment)) {
@@ -83,7 +85,8 @@ func TestStates(t *testing.T) {
 	adopted := func(then func(world)) func(world) {
 		return func(w world) { w.live("c", "p", child, true); w.child("c", "p"); then(w) }
 	}
-	name34, name35 := strings.Repeat("x", 34), strings.Repeat("x", 35)
+	name34 := strings.Repeat("x", 34)
+	name35 := strings.Repeat("x", 35)
 	for name, c := range map[string]struct {
 		stamp  int
 		change func(world)
@@ -229,7 +232,8 @@ func TestRandomFleetsAreJudgedConsistently(t *testing.T) {
 		pick := func(options ...string) string { return options[random.IntN(len(options))] }
 		w := newWorld(t, before+random.IntN(6))
 		for range 8 {
-			cluster, pool := pick("a", "a-b", "nodes-a-b"), pick("b", "b-c", "c")
+			cluster := pick("a", "a-b", "nodes-a-b")
+			pool := pick("b", "b-c", "c")
 			switch random.IntN(3) {
 			case 0:
 				w.declare(cluster, "{"+pool+": {}}")
@@ -239,7 +243,8 @@ func TestRandomFleetsAreJudgedConsistently(t *testing.T) {
 				w.live(cluster, pool, pick("", parentPrefix+cluster, childPrefix+cluster+"-"+pool), random.IntN(2) == 0)
 			}
 		}
-		v, troubled := judge(w.snapshot, after), 0
+		v := judge(w.snapshot, after)
+		troubled := 0
 		for _, g := range v.nodeGroups {
 			if *g.unadopted() && g.State != statePending {
 				troubled++

@@ -74,7 +74,8 @@ func (s *snapshot) clusters() clusters {
 
 // parentOf returns the release that a child means by values.cluster.
 func (s *snapshot) parentOf(namespace, name string) kube.Key {
-	usual, bare := kube.Key{Namespace: namespace, Name: parentPrefix + name}, kube.Key{Namespace: namespace, Name: name}
+	usual := kube.Key{Namespace: namespace, Name: parentPrefix + name}
+	bare := kube.Key{Namespace: namespace, Name: name}
 	if _, exists := s.releases[usual]; !exists && s.releases[bare].parent != nil {
 		return bare
 	}

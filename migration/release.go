@@ -55,7 +55,8 @@ type childValues struct {
 }
 
 func trimRelease(o *kube.Object) (helmRelease, bool) {
-	name, kind := o.Metadata.Name, helm.Kind(o)
+	name := o.Metadata.Name
+	kind := helm.Kind(o)
 	r := helmRelease{deleting: o.Deleting(), selected: kind == "Kubernetes" && strings.HasPrefix(name, parentPrefix)}
 	r.computePlane = o.Metadata.Labels["internal.cozystack.io/computeplane"] == "true"
 	if strings.HasSuffix(name, oldDatabaseOwner) || strings.HasSuffix(name, newDatabaseOwner) {
@@ -114,7 +115,8 @@ func readParent(o *kube.Object) *parentValues {
 	case !isObject && string(values["nodeGroups"]) != "false":
 		p.notObject = true
 	case len(groups) == 0:
-		p.implicit, p.groups[implicitPool] = true, ""
+		p.implicit = true
+		p.groups[implicitPool] = ""
 	case len(groups) > maxPools:
 		p.problem = reasonTooManyPools
 	default:

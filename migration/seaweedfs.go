@@ -76,7 +76,8 @@ type timeline struct {
 
 func timelineOf(o *kube.Object) *timeline {
 	status, _ := kube.Decode[helm.Status](o.Status)
-	released, ready := status.Condition("Released"), status.Condition(meta.ReadyCondition)
+	released := status.Condition("Released")
+	ready := status.Condition(meta.ReadyCondition)
 	t := &timeline{appeared: o.Created(), upgradeFailed: ready.Status != "True" && (released.Reason == "UpgradeFailed" || ready.Reason == "UpgradeFailed")}
 	for _, r := range status.History {
 		t.firstDeployed = kube.Time(r.FirstDeployed) // which every revision repeats

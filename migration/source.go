@@ -63,10 +63,15 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 
 func (s *source) snapshot(poolsServed bool) *snapshot {
 	taken := &snapshot{stamp: only(s.stamp), hook: only(s.hook), poolsServed: poolsServed}
-	taken.stampUnseen, taken.skipsListed = !s.stamp.Holds(helm.SystemNamespace), len(s.skips.Items()) > 0
-	taken.releases, taken.deployments = s.releases.Items(), s.deployments.Items()
-	taken.healthChecks, taken.monitors, taken.templates = s.healthChecks.Items(), s.monitors.Items(), s.templates.Items()
-	taken.controlPlanes, taken.databases = s.controlPlanes.Items(), s.databases.Items()
+	taken.stampUnseen = !s.stamp.Holds(helm.SystemNamespace)
+	taken.skipsListed = len(s.skips.Items()) > 0
+	taken.releases = s.releases.Items()
+	taken.deployments = s.deployments.Items()
+	taken.healthChecks = s.healthChecks.Items()
+	taken.monitors = s.monitors.Items()
+	taken.templates = s.templates.Items()
+	taken.controlPlanes = s.controlPlanes.Items()
+	taken.databases = s.databases.Items()
 	return taken
 }
 

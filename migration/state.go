@@ -152,7 +152,8 @@ func (p *pool) declaredSkipReason() string {
 }
 
 func (r rules) skipReason(p *pool) string {
-	values, owner := p.cluster.values(), p.deployment.owner
+	values := p.cluster.values()
+	owner := p.deployment.owner
 	_, declared := values.groups[p.name]
 	declared = declared || (p.name == implicitPool && r.stamp.version < md0DeclaredFrom)
 	switch {

@@ -33,7 +33,8 @@ type node struct {
 
 func trimNode(o *kube.Object) (node, bool) {
 	spec, _ := kube.Decode[corev1.NodeSpec](o.Spec)
-	ready, marks := kube.Readiness(o), o.Metadata.Annotations
+	ready := kube.Readiness(o)
+	marks := o.Metadata.Annotations
 	return node{
 		ready: ready == "True", lost: ready != "True" && ready != "", leaving: o.Deleting(), created: o.Created(), labels: o.Metadata.Labels, taints: spec.Taints,
 		allocated: marks[annotationPrefix+"allocated"] == "true", chassis: marks[annotationPrefix+"chassis"],
@@ -59,12 +60,15 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 		}
 		return
 	}
-	claimed, registered, byHost := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	claimed := map[string]bool{}
+	registered := map[string]bool{}
+	byHost := map[string]bool{}
 	for _, n := range s.nodes {
 		claimed[n.chassis] = true
 	}
 	for _, c := range s.chassis {
-		registered[c.Name], byHost[c.Hostname] = true, true
+		registered[c.Name] = true
+		byHost[c.Hostname] = true
 		if !claimed[c.Name] {
 			j.judgeUnclaimed(s, c)
 		}

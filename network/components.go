@@ -111,7 +111,8 @@ func trimPod(centralPods labels.Selector) func(*kube.Object) (pod, bool) {
 			p.starting = p.starting || (c.State.Running != nil && !c.State.Running.StartedAt.IsZero())
 		}
 		if o.Deleting() { // which makes way for its successor, however it fared
-			p.failing, p.created = false, kube.Time(o.Metadata.DeletionTimestamp)
+			p.failing = false
+			p.created = kube.Time(o.Metadata.DeletionTimestamp)
 		}
 		return p, true
 	}
@@ -184,9 +185,11 @@ func (s *snapshot) startDeadline(w workload, pods []pod) (deadline time.Time, on
 }
 
 func (s *snapshot) outageFinding(place outage) check.Finding {
-	where, list := "", []string{"pods", "-l", selectorOf(place.component).String()}
+	where := ""
+	list := []string{"pods", "-l", selectorOf(place.component).String()}
 	if place.node != "" {
-		where, list = " on node "+place.node, append(list, "--field-selector=spec.nodeName="+place.node)
+		where = " on node " + place.node
+		list = append(list, "--field-selector=spec.nodeName="+place.node)
 	}
 	return check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
 		fmt.Sprintf("%s has no ready pod%s, so %s.", place.component, where, impactOf(place.component)),

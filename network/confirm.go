@@ -30,7 +30,8 @@ func (f *firstSeen) update(candidates []candidate, now, roundBegan time.Time, fi
 
 // carry enters a candidate's keys, and returns since when the oldest has been seen.
 func (f firstSeen) carry(before firstSeen, s candidate, now time.Time) (oldest time.Time) {
-	keys, identity := s.keys, s.Identity()
+	keys := s.keys
+	identity := s.Identity()
 	if len(keys) == 0 {
 		keys = []string{""}
 	}

@@ -32,7 +32,8 @@ func healthy(t *testing.T) world {
 		nodes: map[kube.Key]node{}, workloads: map[kube.Key]workload{}, pods: map[kube.Key]pod{}, pending: map[kube.Key]pendingPod{}, subnets: map[kube.Key]subnet{},
 	}, t}
 	for i, state := range []string{active, standby, standby} {
-		name, own := fmt.Sprint("n", i), server{Connected: true, Leader: i == 0, listed: 3, dialledIn: 2}
+		name := fmt.Sprint("n", i)
+		own := server{Connected: true, Leader: i == 0, listed: 3, dialledIn: 2}
 		w.members = append(w.members, &member{
 			Container: central.Container{Pod: kube.Key{Namespace: "ns", Name: fmt.Sprint("m", i)}}, northd: state,
 			linked: map[central.Database]bool{central.NB: true, central.SB: true}, servers: map[central.Database]server{central.NB: own, central.SB: own},
@@ -80,7 +81,8 @@ func (w world) waiter(created, annotations, spec string) {
 
 func (w world) northd(states ...string) {
 	for i, state := range states {
-		w.members[i].northd, w.members[i].linked[central.SB] = state, state == active || state == standby
+		w.members[i].northd = state
+		w.members[i].linked[central.SB] = state == active || state == standby
 	}
 }
 
@@ -143,7 +145,8 @@ type networkCase struct {
 func expect(t *testing.T, cases []networkCase) {
 	t.Helper()
 	for _, c := range cases {
-		w, got := healthy(t), []string(nil)
+		w := healthy(t)
+		got := []string(nil)
 		c.change(w)
 		for _, f := range w.lasting() {
 			got = append(got, strings.Join(append([]string{string(f.Check)}, slices.Sorted(maps.Values(f.Labels))...), " "))
@@ -254,9 +257,12 @@ func TestAddresses(t *testing.T) {
 
 func TestAPodIsRestartedOnlyIfBothDatabasesCanSpareIt(t *testing.T) {
 	for want, change := range map[string]func(world){
-		"delete pod m1":              func(world) {},
-		"delete pod m2":              func(w world) { w.members[2].servers[central.SB] = server{} },
-		"restart no ovn-central pod": func(w world) { w.members[1].servers[central.NB], w.members[2].servers[central.SB] = server{}, server{} },
+		"delete pod m1": func(world) {},
+		"delete pod m2": func(w world) { w.members[2].servers[central.SB] = server{} },
+		"restart no ovn-central pod": func(w world) {
+			w.members[1].servers[central.NB] = server{}
+			w.members[2].servers[central.SB] = server{}
+		},
 	} {
 		w := healthy(t)
 		w.northd(dead, dead, dead)

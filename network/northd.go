@@ -30,7 +30,9 @@ func (j *judgement) judgeNorthd(s *snapshot) {
 		j.LeaveOut("northd", "SB has no single cluster with quorum, or none that answers")
 		return
 	}
-	holders, quiet, unseen := s.withNorthd(active), s.withNorthd(silent), s.withNorthd(unknown, unreadable)
+	holders := s.withNorthd(active)
+	quiet := s.withNorthd(silent)
+	unseen := s.withNorthd(unknown, unreadable)
 	// A standby that is connected would have taken a lock that nobody holds.
 	lockHeld := slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool { return m.linked[central.SB] })
 	j.activeNorthd = new(len(holders))
@@ -85,9 +87,11 @@ func (j *judgement) judgeWithoutHolder(s *snapshot) {
 		}
 		states = append(states, m.Pod.Name+" "+state)
 	}
-	patience, remedy := momentPatience, append(logOf(s.members[0]), s.ifSpare(s.withNorthd(dead), restartPod)...)
+	patience := momentPatience
+	remedy := append(logOf(s.members[0]), s.ifSpare(s.withNorthd(dead), restartPod)...)
 	if cut := s.withNorthd(standby); len(cut) > 0 {
-		patience, remedy = reconnectPatience, append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")}, logOf(cut[0])...)
+		patience = reconnectPatience
+		remedy = append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")}, logOf(cut[0])...)
 	}
 	if resting := s.withNorthd(paused); len(resting) > 0 {
 		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"), resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
@@ -126,7 +130,8 @@ func killNorthd(m *member, guards []check.Step) []check.Step {
 func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards []check.Step) []check.Step) []check.Step {
 	leads := func(m *member) bool { return m.servers[central.NB].Leader || m.servers[central.SB].Leader }
 	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(candidates), leads), candidates) {
-		nb, sb := s.majorityWithout(m, central.NB), s.majorityWithout(m, central.SB)
+		nb := s.majorityWithout(m, central.NB)
+		sb := s.majorityWithout(m, central.SB)
 		if len(nb) > 0 && len(sb) > 0 {
 			return remedy(m, slices.Concat(nb, sb))
 		}
@@ -144,7 +149,8 @@ func (s *snapshot) majorityWithout(without *member, db central.Database) (steps 
 		if own.listed == 0 || (without.servers[db].Leader && own.dialledIn < len(others)) {
 			return nil
 		}
-		listed, steps = max(listed, own.listed), append(steps, m.Connected(db))
+		listed = max(listed, own.listed)
+		steps = append(steps, m.Connected(db))
 	}
 	if 2*len(others) <= listed {
 		return nil

@@ -163,7 +163,8 @@ func (p prober) readRaft(ctx context.Context, m *member) {
 	for db, s := range m.servers {
 		if replies, err := p.Connection(m.Container).Ask(ctx, p.timeout, []string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
 			text := strings.ReplaceAll(replies[0].Text, "<-0000", "") // which has not said who it is
-			s.listed, s.dialledIn = len(listedPattern.FindAllString(text, -1)), len(dialledInPattern.FindAllString(text, -1))
+			s.listed = len(listedPattern.FindAllString(text, -1))
+			s.dialledIn = len(dialledInPattern.FindAllString(text, -1))
 			m.servers[db] = s
 		}
 	}

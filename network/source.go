@@ -112,7 +112,8 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 	}
 	for _, p := range taken.pods {
 		if p.component == central.ContainerName {
-			taken.expectsMembers, containers = true, append(containers, p.Container)
+			taken.expectsMembers = true
+			containers = append(containers, p.Container)
 		}
 	}
 	return taken, containers
@@ -159,6 +160,7 @@ func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, er
 	if len(s.unbound) > 0 {
 		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.unbound, name); return !before })
 	}
-	s.unbound, s.compareDue = unbound, time.Now().Add(compareInterval)
+	s.unbound = unbound
+	s.compareDue = time.Now().Add(compareInterval)
 	return slices.Compact(slices.Sorted(slices.Values(append(names, unbound...)))), nil
 }

@@ -129,10 +129,13 @@ func (s *snapshot) inExhaustedSubnet(namespace string, p pendingPod) bool {
 	if p.subnet != "" {
 		return s.subnets[kube.Key{Name: p.subnet}].exhausted()
 	}
-	bound, exhausted, defaultExhausted := false, false, false
+	bound := false
+	exhausted := false
+	defaultExhausted := false
 	for key, subnet := range s.subnets {
 		if slices.Contains(subnet.namespaces, namespace) {
-			bound, exhausted = true, exhausted || subnet.exhausted()
+			bound = true
+			exhausted = exhausted || subnet.exhausted()
 		}
 		defaultExhausted = defaultExhausted || ((subnet.isDefault || key.Name == "ovn-default") && subnet.exhausted())
 	}
@@ -146,7 +149,8 @@ func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
 		p := s.pending[key]
 		explained := s.nodes[kube.Key{Name: p.node}].lost || down[outage{cni, p.node}] || s.inExhaustedSubnet(key.Namespace, p)
 		if !explained && !p.scheduled.IsZero() && s.now.Sub(p.scheduled) > addressTime {
-			waiting, first = append(waiting, key.String()), cmp.Or(first, key)
+			waiting = append(waiting, key.String())
+			first = cmp.Or(first, key)
 		}
 	}
 	if len(waiting) == 0 {

@@ -50,7 +50,8 @@ func finderOf(cluster kube.Cluster, options domain.OVNOptions) func(context.Cont
 			}
 		})
 		delete(namespaces, options.Namespace)
-		found, searched = slices.Sorted(maps.Keys(namespaces)), time.Now()
+		found = slices.Sorted(maps.Keys(namespaces))
+		searched = time.Now()
 		return found
 	}
 }

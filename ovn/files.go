@@ -40,7 +40,8 @@ func (s *saved) read(name string, file io.Reader) {
 			Err:     fmt.Errorf("%s: %w", name, output),
 		})
 	}
-	s.Answers, s.Refusals = append(s.Answers, paste.Answers...), append(s.Refusals, paste.Refusals...)
+	s.Answers = append(s.Answers, paste.Answers...)
+	s.Refusals = append(s.Refusals, paste.Refusals...)
 }
 
 // judge makes findings of what cannot be used, unless that is all there is.

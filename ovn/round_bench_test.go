@@ -29,7 +29,8 @@ func machineCPU(b *testing.B) (busy time.Duration) {
 
 // measure returns the median wall time and the mean CPU time of a round, in milliseconds.
 func measure(b *testing.B, rounds int, round func(int)) (wall, cpu float64) {
-	walls, before := make([]time.Duration, rounds), machineCPU(b)
+	walls := make([]time.Duration, rounds)
+	before := machineCPU(b)
 	for i := range rounds {
 		started := time.Now()
 		round(i)

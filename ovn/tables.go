@@ -69,7 +69,8 @@ func matrixOf(d raft.Database) *table.Table {
 		if m.View == nil {
 			continue
 		}
-		cells, marked := []string{m.Name}, []int(nil)
+		cells := []string{m.Name}
+		marked := []int(nil)
 		for _, server := range d.Servers {
 			text, wrong := relation(d, m, server)
 			if wrong {

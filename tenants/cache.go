@@ -70,8 +70,11 @@ func (c *cache) setTenants(tenants map[kube.Key]tenant) {
 	claimed := map[string]bool{}
 	for _, t := range slices.SortedFunc(maps.Values(tenants), byRightToNamespace) {
 		p := old[t.key]
-		p.key, p.namespace, p.collides = t.key, t.namespace(), claimed[t.namespace()]
-		c.entries, claimed[p.namespace] = append(c.entries, p), true
+		p.key = t.key
+		p.namespace = t.namespace()
+		p.collides = claimed[t.namespace()]
+		c.entries = append(c.entries, p)
+		claimed[p.namespace] = true
 	}
 }
 

@@ -87,7 +87,8 @@ func randomValues(random *rand.Rand, depth int) values {
 func TestDigestAndDifferingKeysAgree(t *testing.T) {
 	for seed := range uint64(2000) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		a, b := randomValues(random, 2), randomValues(random, random.IntN(3))
+		a := randomValues(random, 2)
+		b := randomValues(random, random.IntN(3))
 		text, _ := yaml.Marshal(a)
 		if fluxDigest(documentFromYAML(string(text)).decode()) != fluxDigest(a) {
 			t.Fatalf("seed %d: the digest changed in\n%s", seed, text)

@@ -86,7 +86,8 @@ func (j *judgement) add(namespace, part string, o outcome) {
 				check.Advice("The runbook says what to correct for each reason."), check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
 		}
 	case stateSourceMissing:
-		labels["state"], labels["reason"] = o.state, o.reason
+		labels["state"] = o.state
+		labels["reason"] = o.reason
 		j.Add(check.New(check.TenantValuesSourceMissing, labels, o.detail, o.remedy...))
 	}
 }

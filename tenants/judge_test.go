@@ -187,7 +187,8 @@ func TestWhatCannotBeJudgedIsAFindingOnlyIfItIsAFaultOrAllThereIs(t *testing.T) 
 		w.deploy(rootNamespace, "tenant-a", fromSecret)
 		w.deploy(rootNamespace, "tenant-b", "")
 		change(w)
-		v, reasons := judge(w.snapshot), []string{}
+		v := judge(w.snapshot)
+		reasons := []string{}
 		for _, f := range v.Findings {
 			reasons = append(reasons, f.Labels["reason"])
 		}
@@ -199,7 +200,8 @@ func TestWhatCannotBeJudgedIsAFindingOnlyIfItIsAFaultOrAllThereIs(t *testing.T) 
 
 func (w world) changeAtRandom(random *rand.Rand) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	namespace, name := pick(rootNamespace, "tenant-a", "tenant-a-b"), pick(rootNamespace, "tenant-a", "tenant-b", "tenant-a-b")
+	namespace := pick(rootNamespace, "tenant-a", "tenant-a-b")
+	name := pick(rootNamespace, "tenant-a", "tenant-b", "tenant-a-b")
 	switch random.IntN(9) {
 	case 0, 1:
 		w.deploy(namespace, name, pick(fromSecret, fromHash, fromSecret+", values: {etcd: true}"))
@@ -220,7 +222,9 @@ func (w world) changeAtRandom(random *rand.Rand) {
 
 func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
 	for seed := range uint64(60) {
-		random, w, kept := rand.New(rand.NewPCG(seed, 0)), newWorld(t), &cache{}
+		random := rand.New(rand.NewPCG(seed, 0))
+		w := newWorld(t)
+		kept := &cache{}
 		for step := range 60 {
 			w.changeAtRandom(random)
 			if !reflect.DeepEqual(kept.judge(w.snapshot), judge(w.snapshot)) {
@@ -231,7 +235,8 @@ func TestJudgingByChangesEqualsJudgingFromScratch(t *testing.T) {
 }
 
 func TestOneChangedTenantIsTheOnlyOneJudgedAgain(t *testing.T) {
-	w, kept := newWorld(t), &cache{}
+	w := newWorld(t)
+	kept := &cache{}
 	w.secret(rootNamespace, rootValues)
 	w.deploy(rootNamespace, "tenant-a", fromSecret)
 	w.deploy(rootNamespace, "tenant-b", fromSecret)

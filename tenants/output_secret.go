@@ -134,7 +134,8 @@ func expectedNamespace(namespace string, composed values) (expected map[string]s
 		host = namespace[strings.LastIndex(namespace, "-")+1:] + "." + inherited("host")
 	}
 	class, classOK := optional[string](composed["schedulingClass"])
-	expected["host"], expected["schedulingClass"] = host, cmp.Or(inherited("schedulingClass"), class)
+	expected["host"] = host
+	expected["schedulingClass"] = cmp.Or(inherited("schedulingClass"), class)
 	return expected, hostOK && classOK
 }
 

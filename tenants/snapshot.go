@@ -141,7 +141,8 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 	case !specOK || !statusOK:
 		t.problem = reasonParseError
 	case len(spec.ValuesFrom) > maxReferences:
-		t.problem, t.valuesFrom = reasonTooLarge, nil
+		t.problem = reasonTooLarge
+		t.valuesFrom = nil
 	case spec.Upgrade.PreserveValues:
 		t.problem = reasonPreserveValues
 	}

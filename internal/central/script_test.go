@@ -24,7 +24,8 @@ func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
 	}
 	run := func(words ...string) string {
 		cmd := exec.Command("bash", "-c", script)
-		cmd.Dir, cmd.Stdin = dir, strings.NewReader(strings.Join(words, " ")+"\n")
+		cmd.Dir = dir
+		cmd.Stdin = strings.NewReader(strings.Join(words, " ") + "\n")
 		cmd.Env = []string{"PATH=" + dir + ":" + os.Getenv("PATH"), "OVN_RUNDIR=/run"}
 		out, _ := cmd.CombinedOutput()
 		return strings.TrimPrefix(string(out), "@@ ready 0\n")

@@ -74,7 +74,10 @@ func openStream(ctx context.Context, exec Exec, answerMiB int, c Container) (*st
 	}
 	stdin, toScript := io.Pipe()
 	fromScript, stdout := io.Pipe()
-	context.AfterFunc(ctx, func() { _, _ = toScript.Close(), fromScript.Close() })
+	context.AfterFunc(ctx, func() {
+		_ = toScript.Close()
+		_ = fromScript.Close()
+	})
 	go s.send(toScript)
 	go func() { s.close(kube.Recovering(func() error { return s.receive(fromScript, answerMiB) })) }()
 	go func() {

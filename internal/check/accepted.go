@@ -27,13 +27,15 @@ type Accepted struct {
 
 // Accept moves the findings that an entry covers. The notes name the entries that covered none.
 func Accept(entries []Acceptance, findings []Finding, now time.Time) (open []Finding, accepted []Accepted, notes []string) {
-	open, accepted = make([]Finding, 0, len(findings)), []Accepted{}
+	open = make([]Finding, 0, len(findings))
+	accepted = []Accepted{}
 	used := make([]bool, len(entries))
 	for _, f := range findings {
 		var first *Acceptance
 		for i, e := range entries {
 			if !e.expired(now) && e.covers(f) {
-				used[i], first = true, cmp.Or(first, &entries[i])
+				used[i] = true
+				first = cmp.Or(first, &entries[i])
 			}
 		}
 		if first == nil {

@@ -50,7 +50,8 @@ type saved struct {
 // add keeps the better of two copies: a whole object before a row, then the later one.
 func (c *Cluster) add(k kind, o saved, covers bool) {
 	if c.objects[k] == nil {
-		c.objects[k], c.covered[k] = map[kube.Key]saved{}, map[string]bool{}
+		c.objects[k] = map[kube.Key]saved{}
+		c.covered[k] = map[string]bool{}
 	}
 	if covers {
 		c.covered[k][o.Metadata.Namespace] = true

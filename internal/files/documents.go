@@ -33,7 +33,8 @@ func splitDocuments(content string, use func(document []byte) error) (rest strin
 	for number := 1; content != ""; {
 		line, _, _ := strings.Cut(content, "\n")
 		bare := strings.TrimLeft(line, " \t>")
-		margin, length := line[:len(line)-len(bare)], min(len(line)+1, len(content))
+		margin := line[:len(line)-len(bare)]
+		length := min(len(line)+1, len(content))
 		switch {
 		case jsonStart.MatchString(content[len(margin):min(len(content), len(margin)+256)]):
 			length, err = readJSON(content, len(margin), use)
@@ -45,7 +46,8 @@ func splitDocuments(content string, use func(document []byte) error) (rest strin
 		if err != nil {
 			return "", fmt.Errorf("the document that begins on line %d: %w", number, err)
 		}
-		number, content = number+strings.Count(content[:length], "\n"), content[length:]
+		number = number + strings.Count(content[:length], "\n")
+		content = content[length:]
 	}
 	return others.String(), nil
 }

@@ -43,7 +43,8 @@ func Load(paths []string, stdin io.Reader, asOf time.Time) (*Cluster, error) {
 		before := c.read
 		var err error
 		if name == "-" {
-			name, err = "standard input", c.readStream("standard input", stdin)
+			name = "standard input"
+			err = c.readStream("standard input", stdin)
 		} else {
 			err = c.readPath(name, nil)
 		}

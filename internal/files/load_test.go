@@ -71,7 +71,8 @@ func archive(files map[string]string) string {
 		_ = writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name]))})
 		_, _ = writer.Write([]byte(files[name]))
 	}
-	_, _ = writer.Close(), zipper.Close()
+	_ = writer.Close()
+	_ = zipper.Close()
 	return packed.String()
 }
 

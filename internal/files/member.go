@@ -31,7 +31,8 @@ func (c *Cluster) readMember(name string, file io.Reader) error {
 	if err != nil {
 		return err
 	}
-	start, base := decoded(head), filepath.Base(name)
+	start := decoded(head)
+	base := filepath.Base(name)
 	if groups := generatedPattern.FindStringSubmatch(start); groups != nil && base == "summary.txt" {
 		c.generated = kube.Time(groups[1])
 	}
@@ -64,7 +65,8 @@ var statusPattern = regexp.MustCompile(`Cluster ID: |Entries not yet |Connection
 func (c *Cluster) readText(name, content string, covers bool) error {
 	if whole, _, cut := strings.Cut(content, "[cozyreport] TRUNCATED"); cut {
 		// The line before the mark can be cut too.
-		content, covers = whole[:max(strings.LastIndexByte(strings.TrimRight(whole, "#\n "), '\n'), 0)], false
+		content = whole[:max(strings.LastIndexByte(strings.TrimRight(whole, "#\n "), '\n'), 0)]
+		covers = false
 		c.noteUnusable(name, "cut_off", "it was cut short when the bundle was collected")
 	}
 	found := 0
@@ -81,7 +83,8 @@ func (c *Cluster) readText(name, content string, covers bool) error {
 	}
 	found += c.addTables(rest, covers)
 	if statusPattern.MatchString(rest) {
-		c.statusTexts, found = append(c.statusTexts, StatusText{name, rest}), found+1
+		c.statusTexts = append(c.statusTexts, StatusText{name, rest})
+		found = found + 1
 	}
 	if found == 0 {
 		c.skipped++

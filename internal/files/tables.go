@@ -38,12 +38,14 @@ const unknownNamespace = "unknown"
 
 // addTables reads kubectl's tables of HelmReleases, Packages, PackageSources and pods, and returns the number of rows.
 func (c *Cluster) addTables(content string, covers bool) (rows int) {
-	header, lines := "", []string(nil)
+	header := ""
+	lines := []string(nil)
 	for line := range strings.Lines(content) {
 		line = strings.Join(strings.Fields(strings.Trim(line, "> `\n")), " ")
 		if headerPattern.MatchString(line) {
 			rows += c.addTable(header, lines, covers)
-			header, lines = strings.TrimPrefix(line, "NAMESPACE "), nil
+			header = strings.TrimPrefix(line, "NAMESPACE ")
+			lines = nil
 		} else {
 			lines = append(lines, line)
 		}
@@ -75,7 +77,8 @@ func matching(pattern *regexp.Regexp, lines []string) (rows [][]string) {
 
 func row(namespace, name string, status any) saved {
 	o := &kube.Object{Row: true}
-	o.Metadata.Namespace, o.Metadata.Name = namespace, name
+	o.Metadata.Namespace = namespace
+	o.Metadata.Name = name
 	o.Status, _ = json.Marshal(status) // of strings
 	return saved{Object: o}
 }

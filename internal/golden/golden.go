@@ -27,7 +27,8 @@ func Check(t *testing.T, path, want string) {
 func Section(t *testing.T, path, name, want string) {
 	t.Helper()
 	page, err := os.ReadFile(path)
-	opening, closing := "<!-- generated: "+name+" -->\n", "<!-- end -->"
+	opening := "<!-- generated: " + name + " -->\n"
+	closing := "<!-- end -->"
 	before, rest, opens := strings.Cut(string(page), opening)
 	_, after, closes := strings.Cut(rest, closing)
 	if err != nil || !opens || !closes {

@@ -76,7 +76,10 @@ func (c *Client) Follow(ctx context.Context, r Resource, sink Sink) {
 // resetBackoff forgets past trouble, once a watch has been seen to work.
 func (f *follower) resetBackoff() {
 	t := f.timing
-	f.failures, f.retry, f.ask, f.relist = 0, Backoff(t.pause, t.maxRetry), Backoff(t.pause, t.maxAsk), Backoff(t.pause, t.maxRelist)
+	f.failures = 0
+	f.retry = Backoff(t.pause, t.maxRetry)
+	f.ask = Backoff(t.pause, t.maxAsk)
+	f.relist = Backoff(t.pause, t.maxRelist)
 }
 
 func (f *follower) setState(err error) {
@@ -150,7 +153,8 @@ func (f *follower) watch(ctx context.Context, length time.Duration, opened func(
 	query.Set("allowWatchBookmarks", "true")
 	query.Set("resourceVersion", f.position)
 	query.Set("timeoutSeconds", strconv.Itoa(int(length.Seconds())))
-	began, from := time.Now(), f.position
+	began := time.Now()
+	from := f.position
 	err := f.read(ctx, f.resource.path(f.version), query, func(body io.Reader) error {
 		opened()
 		return f.applyEvents(body)

@@ -77,7 +77,8 @@ func (f *feed) await(ctx context.Context) error {
 }
 
 func (f *feed) Replace(list func(visit func(*Object)) error) error {
-	visits, commits := make([]func(*Object), len(f.views)), make([]func(), len(f.views))
+	visits := make([]func(*Object), len(f.views))
+	commits := make([]func(), len(f.views))
 	for i, view := range f.views {
 		visits[i], commits[i] = view.beginList()
 	}

@@ -76,7 +76,10 @@ func (v *View[T]) beginList() (visit func(*Object), commit func()) {
 			list[o.Key()] = item
 		}
 	}
-	return visit, func() { v.pending, v.broken = updates[T]{list: list}, broken }
+	return visit, func() {
+		v.pending = updates[T]{list: list}
+		v.broken = broken
+	}
 }
 
 func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {

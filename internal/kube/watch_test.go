@@ -149,7 +149,8 @@ func TestAWatchThatNeverLastsIsAFailure(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			api, hub, view := watchFake(t)
 			timing := &hub.Cluster.(*Client).timing
-			timing.watch, timing.trial = time.Second, time.Second
+			timing.watch = time.Second
+			timing.trial = time.Second
 			api.watch.Store(hollow)
 			eventually(t, func() bool { return strings.Contains(fmt.Sprint(Require(t.Context(), view)), want) })
 		})

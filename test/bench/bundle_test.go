@@ -17,7 +17,8 @@ import (
 
 // writeBundle packs 500 logs of 1 MB, and a table with one stuck release.
 func writeBundle(b *testing.B) string {
-	dir, random := b.TempDir(), rand.New(rand.NewPCG(1, 0))
+	dir := b.TempDir()
+	random := rand.New(rand.NewPCG(1, 0))
 	for i := range 500 {
 		file := lab.Must(os.Create(filepath.Join(dir, fmt.Sprint("logs-", i, ".txt"))))(b)
 		log := bufio.NewWriter(file)
@@ -34,7 +35,9 @@ func writeBundle(b *testing.B) string {
 }
 
 func BenchmarkBundle(b *testing.B) {
-	exporter, bundle, f := build(b), writeBundle(b), figures{}
+	exporter := build(b)
+	bundle := writeBundle(b)
+	f := figures{}
 	f["tar-s"] = median(3, func(int) float64 { return seconds(func() { lab.Output(b, lab.Command("tar", "-tzf", bundle)) }) })
 	f["judge-s"] = median(3, func(int) float64 {
 		return seconds(func() { f["peak-MiB"] = max(f["peak-MiB"], judgePeakMiB(b, exporter, bundle)) })
@@ -44,7 +47,8 @@ func BenchmarkBundle(b *testing.B) {
 
 // judgePeakMiB watches /proc, since the peak in a child's rusage begins at its parent's.
 func judgePeakMiB(b *testing.B, exporter lab.Exporter, bundle string) (peak float64) {
-	cmd, pattern := exporter.Command("--from-file="+bundle), regexp.MustCompile(`VmHWM:\s*(\d+)`)
+	cmd := exporter.Command("--from-file=" + bundle)
+	pattern := regexp.MustCompile(`VmHWM:\s*(\d+)`)
 	lab.Check(b, cmd.Start())
 	for ; ; time.Sleep(10 * time.Millisecond) {
 		kib := pattern.FindStringSubmatch(lab.ReadFile(b, fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))

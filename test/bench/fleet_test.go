@@ -26,7 +26,8 @@ func secretOf(tenant, host string) lab.Object {
 
 // fleet is 100 tenants, 200 pools and 1,000 HelmReleases, times scale.
 func fleet(scale int) []lab.Object {
-	root, settings := lab.HandedDown("example.org", padding(3000)), padding(3600)
+	root := lab.HandedDown("example.org", padding(3000))
+	settings := padding(3600)
 	objects := []lab.Object{lab.ValuesSecret("tenant-root", root)}
 	pad := func(release lab.Object) lab.Object {
 		release["spec"].(lab.Object)["values"].(lab.Object)["settings"] = settings

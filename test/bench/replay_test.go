@@ -35,7 +35,8 @@ func startReplay(b *testing.B, cluster *lab.Cluster, objects []lab.Object) (*rep
 	config := lab.Must(clientcmd.BuildConfigFromFlags("", cluster.Kubeconfig))(b)
 	config.NextProtos = []string{"http/1.1"} // for the upgrade of an exec
 	proxy := httputil.NewSingleHostReverseProxy(lab.Must(url.Parse(config.Host))(b))
-	proxy.Transport, proxy.ErrorLog = lab.Must(rest.TransportFor(config))(b), slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
+	proxy.Transport = lab.Must(rest.TransportFor(config))(b)
+	proxy.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
 	r := &replay{lists: map[string]*bytes.Buffer{}, changes: make(chan []byte, 1000), rest: proxy}
 	for _, object := range objects {
 		plural := strings.ToLower(object["kind"].(string)) + "s"

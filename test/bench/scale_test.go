@@ -22,27 +22,32 @@ func BenchmarkScale(b *testing.B) {
 		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) {
 			cluster, _ := startLab(b)
 			load(b, cluster, fleet(scale))
-			f, connect := figures{}, "--kubeconfig="+cluster.ExporterKubeconfig
+			f := figures{}
+			connect := "--kubeconfig=" + cluster.ExporterKubeconfig
 			once := func(int) float64 { return seconds(func() { lab.Output(b, exporter.Command(connect, "--once")) }) }
 			once(0)
 			lists := listsOf(b, cluster)
-			f["once-s"], f["raw-lists-s"] = median(3, once), median(3, func(int) float64 { return seconds(func() { fetchRaw(b, cluster, lists) }) })
+			f["once-s"] = median(3, once)
+			f["raw-lists-s"] = median(3, func(int) float64 { return seconds(func() { fetchRaw(b, cluster, lists) }) })
 
 			daemon := exporter.Start(b, connect)
 			f["start-peak-MiB"] = daemon.MemoryMiB("VmHWM")
 			peer := startKubeStateMetrics(b, cluster, 1000*scale)
 			idle := cpuSeconds(daemon, func() {
 				memory := steadyMiB(daemon, peer)
-				f["steady-MiB"], f["ksm-MiB"] = memory[0], memory[1]
+				f["steady-MiB"] = memory[0]
+				f["ksm-MiB"] = memory[1]
 			})
-			f["idle-%core"], f["series"] = 100*idle/120, float64(len(daemon.Metrics()))
+			f["idle-%core"] = 100 * idle / 120
+			f["series"] = float64(len(daemon.Metrics()))
 			for _, encoding := range []string{"identity", "gzip"} {
 				f[encoding+"-scrape-ms"] = fetchMilliseconds(b, daemon.URL("/metrics"), encoding)
 				f["ksm-"+encoding+"-scrape-ms"] = fetchMilliseconds(b, peer.URL("/metrics"), encoding)
 			}
 			peer.Kill()
 			f["page-ms"] = 1000 * seconds(func() { daemon.Get("/") })
-			f["change-s"], f["change-cpu-ms"] = changeSeconds(b, cluster, daemon), 1000*changeCPU(b, cluster, daemon)
+			f["change-s"] = changeSeconds(b, cluster, daemon)
+			f["change-cpu-ms"] = 1000 * changeCPU(b, cluster, daemon)
 			f["overall-peak-MiB"] = daemon.MemoryMiB("VmHWM")
 			f.report(b)
 		})

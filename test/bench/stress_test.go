@@ -46,7 +46,8 @@ func BenchmarkStorm(b *testing.B) {
 	}
 	daemon := build(b).Start(b, connect, "--ovn.interval=1s")
 	awaitStatus(b, daemon, "ok")
-	f, sent := figures{"calm-ovn-ms": roundMilliseconds(daemon, "ovn", 11)}, make(chan float64)
+	f := figures{"calm-ovn-ms": roundMilliseconds(daemon, "ovn", 11)}
+	sent := make(chan float64)
 	go func() {
 		sent <- seconds(func() {
 			pace := time.Tick(time.Second * perTick / 1000)
@@ -59,14 +60,19 @@ func BenchmarkStorm(b *testing.B) {
 		})
 	}()
 	var took float64
-	cpu := cpuSeconds(daemon, func() { f["storm-ovn-ms"], took = roundMilliseconds(daemon, "ovn", length-1), <-sent })
-	f["changes/s"], f["%core"] = 1000*length/took, 100*cpu/took
+	cpu := cpuSeconds(daemon, func() {
+		f["storm-ovn-ms"] = roundMilliseconds(daemon, "ovn", length-1)
+		took = <-sent
+	})
+	f["changes/s"] = 1000 * length / took
+	f["%core"] = 100 * cpu / took
 	f.report(b)
 }
 
 // BenchmarkOneRoot compares 10,000 releases that wait for one with the same when all are Ready.
 func BenchmarkOneRoot(b *testing.B) {
-	exporter, f := build(b), figures{}
+	exporter := build(b)
+	f := figures{}
 	cluster, _ := startLab(b)
 	for status, step := range map[string]lab.Attempt{"ok": lab.Succeeded, "warning": lab.NextAttempt} {
 		objects := []lab.Object{lab.CertManager(step)}
@@ -80,7 +86,8 @@ func BenchmarkOneRoot(b *testing.B) {
 		_, connect := startReplay(b, cluster, objects)
 		daemon := exporter.Start(b, connect)
 		awaitStatus(b, daemon, status)
-		f[status+"-series"], f[status+"-peak-MiB"] = float64(len(daemon.Metrics())), daemon.MemoryMiB("VmHWM")
+		f[status+"-series"] = float64(len(daemon.Metrics()))
+		f[status+"-peak-MiB"] = daemon.MemoryMiB("VmHWM")
 		daemon.Kill()
 	}
 	f.report(b)
@@ -112,7 +119,8 @@ func BenchmarkManyFindings(b *testing.B) {
 // BenchmarkNestedValues has three tenants whose values are 245 KB of small nested maps.
 func BenchmarkNestedValues(b *testing.B) {
 	cluster, _ := startLab(b)
-	branch, branches := lab.Object{}, []any(nil)
+	branch := lab.Object{}
+	branches := []any(nil)
 	for range 50 {
 		branch = lab.Object{"a": branch}
 	}
@@ -131,14 +139,16 @@ func BenchmarkNestedValues(b *testing.B) {
 
 // BenchmarkPorts measures rounds before and after 10,000 logical ports are made.
 func BenchmarkPorts(b *testing.B) {
-	exporter, f := build(b), figures{}
+	exporter := build(b)
+	f := figures{}
 	cluster, network := startLab(b)
 	for _, size := range []string{"few", "many"} {
 		daemon := exporter.Start(b, "--kubeconfig="+cluster.ExporterKubeconfig, "--ovn.interval=1s")
 		// The first round opens the streams, and compares all ports.
 		f[size+"-first-network-ms"] = 1000 * daemon.Metrics()[`cozystack_exporter_collector_duration_seconds{collector="network"}`]
 		awaitStatus(b, daemon, "ok")
-		f[size+"-ovn-ms"], f[size+"-network-ms"] = roundMilliseconds(daemon, "ovn", 11), roundMilliseconds(daemon, "network", 11)
+		f[size+"-ovn-ms"] = roundMilliseconds(daemon, "ovn", 11)
+		f[size+"-network-ms"] = roundMilliseconds(daemon, "network", 11)
 		daemon.Kill()
 		if size == "few" {
 			for range 40 {

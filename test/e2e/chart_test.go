@@ -108,7 +108,8 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 
 func TestTLSWithBasicAuth(t *testing.T) {
 	t.Parallel()
-	dir, address := t.TempDir(), lab.FreeAddress(t)
+	dir := t.TempDir()
+	address := lab.FreeAddress(t)
 	host, _, _ := net.SplitHostPort(address)
 	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
 	lab.Check(t, err)

@@ -13,14 +13,20 @@ import (
 
 func TestTheDemoShowsItsFaultAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
-	dir, scratch := t.TempDir(), lab.TempDir(t)
+	dir := t.TempDir()
+	scratch := lab.TempDir(t)
 	binary := filepath.Join(dir, "demo")
 	lab.Output(t, lab.Command("go", "build", "-o", binary, lab.Path("test", "demo")))
 	screen := lab.Must(os.Create(filepath.Join(dir, "screen")))(t)
 	demo := lab.Command(binary, string(exporter()))
-	demo.Env, demo.Stdout, demo.Stderr = append(demo.Env, "FAULT=rejoined", "TMPDIR="+scratch), screen, screen
+	demo.Env = append(demo.Env, "FAULT=rejoined", "TMPDIR="+scratch)
+	demo.Stdout = screen
+	demo.Stderr = screen
 	lab.Check(t, demo.Start())
-	t.Cleanup(func() { _, _ = demo.Process.Kill(), screen.Close() })
+	t.Cleanup(func() {
+		_ = demo.Process.Kill()
+		_ = screen.Close()
+	})
 
 	var printed string
 	lab.Eventually(t, 2*patience, func() error {

@@ -27,7 +27,11 @@ func startJob(t *testing.T, cmd *exec.Cmd) *job {
 	j := &job{cmd, t, screen.Name(), make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = screen, screen
 	lab.Check(t, cmd.Start())
-	go func() { _, _ = cmd.Wait(), screen.Close(); close(j.done) }()
+	go func() {
+		_ = cmd.Wait()
+		_ = screen.Close()
+		close(j.done)
+	}()
 	t.Cleanup(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
 	return j
 }
@@ -124,7 +128,8 @@ func TestTheGateFailsAtItsDeadlineAndOnCtrlC(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	cluster.Apply(t, lab.CertManager(lab.FirstAttempt))
 	gate := func(wait string) *job { return startJob(t, cluster.Command(string(exporter()), "--wait="+wait)) }
-	late, interrupted := gate("20s"), gate("1h")
+	late := gate("20s")
+	interrupted := gate("1h")
 	interrupted.awaitPhrase("waiting for 1 release")
 	lab.Check(t, interrupted.Process.Signal(os.Interrupt))
 	interrupted.awaitExit(3, func() {})
@@ -157,7 +162,8 @@ func TestAcceptedFindingsAndFailOn(t *testing.T) {
 
 // rollingReboot runs the manual's script, and plays the machines. comeBack is what a member does after its reboot.
 func rollingReboot(t *testing.T, wantExit int, comeBack func(*lab.Central, *lab.Member)) (rebooted int) {
-	cluster, dir := lab.StartHealthyCluster(t), t.TempDir()
+	cluster := lab.StartHealthyCluster(t)
+	dir := t.TempDir()
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	cluster.Shell(t, `for pod in $(kubectl -n cozy-kubeovn get pods -o name); do kubectl -n cozy-kubeovn patch $pod --type=merge -p \
   '{"metadata":{"ownerReferences":[{"apiVersion":"apps/v1","kind":"ReplicaSet","name":"ovn-central","uid":"1","controller":true}]}}'; done`)

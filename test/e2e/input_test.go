@@ -11,7 +11,8 @@ import (
 
 func TestAClusterThatCannotBeReadGivesOneLineAndExit3(t *testing.T) {
 	t.Parallel()
-	cluster, dir := plainCluster(), t.TempDir()
+	cluster := plainCluster()
+	dir := t.TempDir()
 	silent := lab.Must(net.Listen("tcp", lab.FreeAddress(t)))(t)
 	t.Cleanup(func() { _ = silent.Close() })
 	stranger, _ := cluster.KubeconfigFor(t, "unknown-token")

@@ -52,7 +52,8 @@ func checksOf(report lab.Report, labels ...string) []string {
 }
 
 func sameSet(got, want []string) error {
-	got, want = slices.Compact(slices.Sorted(slices.Values(got))), slices.Compact(slices.Sorted(slices.Values(want)))
+	got = slices.Compact(slices.Sorted(slices.Values(got)))
+	want = slices.Compact(slices.Sorted(slices.Values(want)))
 	if !slices.Equal(got, want) {
 		return fmt.Errorf("got %q, want %q", got, want)
 	}

@@ -18,7 +18,8 @@ func poolState(p lab.Pool, state string) string {
 func TestAFleetGoesThroughTheMigration(t *testing.T) {
 	t.Parallel()
 	cluster, daemon := startCozystack(t, only("migration")...)
-	web, db := lab.Pool{Namespace: "tenant-a", Cluster: "prod", Name: "web"}, lab.Pool{Namespace: "tenant-a", Cluster: "prod", Name: "db"}
+	web := lab.Pool{Namespace: "tenant-a", Cluster: "prod", Name: "web"}
+	db := lab.Pool{Namespace: "tenant-a", Cluster: "prod", Name: "db"}
 	long := lab.Pool{Namespace: "tenant-b", Cluster: "a-cluster-with-a-long-name", Name: "big-workers"}
 	expect := func(ofWeb, ofDB, ofLong string, findings ...string) lab.Report {
 		t.Helper()

@@ -163,7 +163,8 @@ func TestTwoClustersNeitherMixNorInhibitEachOther(t *testing.T) {
 		central, flags := startOVN(t, lab.CentralOptions{})
 		central.Break(lab.FaultNamed(t, fault))
 		daemon := exporter().Start(t, flags...)
-		daemon.Cluster, daemons = cluster, append(daemons, daemon)
+		daemon.Cluster = cluster
+		daemons = append(daemons, daemon)
 	}
 	monitoring := lab.StartMonitoring(t, daemons...)
 	lab.Eventually(t, patience, func() error {

@@ -14,7 +14,8 @@ import (
 // Each outage is watched by two race builds: one must recover, and the other
 // must shut down cleanly in the midst of it.
 func startPair(t *testing.T, flags ...string) (survivor, terminated *lab.Daemon) {
-	survivor, terminated = racedExporter().Start(t, flags...), racedExporter().Start(t, flags...)
+	survivor = racedExporter().Start(t, flags...)
+	terminated = racedExporter().Start(t, flags...)
 	awaitHealthy(t, survivor)
 	awaitHealthy(t, terminated)
 	return survivor, terminated

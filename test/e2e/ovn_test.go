@@ -143,7 +143,8 @@ func TestTheKickWorksAsPasted(t *testing.T) {
 func TestALostNodeIsOneFindingForEachDatabase(t *testing.T) {
 	t.Parallel()
 	central, flags := startOVN(t, lab.CentralOptions{})
-	daemon, lost := exporter().Start(t, flags...), central.Members[0]
+	daemon := exporter().Start(t, flags...)
+	lost := central.Members[0]
 	lost.PowerOff()
 	for _, f := range awaitRelabelled(t, central, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown", "sb ovn-central-1 OVNMemberDown").Findings {
 		requireContains(t, f.Detail, lost.Node())

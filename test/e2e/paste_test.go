@@ -51,7 +51,8 @@ func withExporter(script string) string {
 func paste(t *testing.T, cluster *lab.Cluster, script string) string {
 	t.Helper()
 	cmd := cluster.Command("bash", "-c", withExporter(script))
-	cmd.Dir, cmd.Env = t.TempDir(), append(cmd.Env, "KUBE_EDITOR=true")
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(cmd.Env, "KUBE_EDITOR=true")
 	out, _ := cmd.CombinedOutput()
 	if mistake := mistakePattern.Find(out); mistake != nil {
 		t.Fatalf("%s\n%s\n%s", mistake, script, out)

@@ -43,7 +43,9 @@ type chaos struct {
 
 func (c *chaos) reset() {
 	c.Reset()
-	c.frozen, c.ids, c.retired = map[*lab.Member]bool{}, map[*lab.Member]string{}, nil
+	c.frozen = map[*lab.Member]bool{}
+	c.ids = map[*lab.Member]string{}
+	c.retired = nil
 	for _, m := range c.Members {
 		c.ids[m] = m.NB.ServerID()
 	}
@@ -96,7 +98,8 @@ func (c *chaos) repair() {
 }
 
 func (c *chaos) step() string {
-	m, other := c.pick(), c.pick()
+	m := c.pick()
+	other := c.pick()
 	switch roll := c.random.IntN(16); {
 	case roll < 2:
 		m.NB.Stop()
@@ -163,12 +166,14 @@ func (c *chaos) look() (quorum, known bool) {
 
 // verify needs the exporter to say the same before and after a write that agrees with it.
 func (c *chaos) verify() (quorum bool) {
-	began, changed := time.Now(), time.Now()
+	began := time.Now()
+	changed := time.Now()
 	last, _ := c.look()
 	note := func() (verdict, known bool) {
 		verdict, known = c.look()
 		if verdict != last {
-			last, changed = verdict, time.Now()
+			last = verdict
+			changed = time.Now()
 		}
 		return verdict, known
 	}
@@ -262,7 +267,8 @@ func (c *chaos) run() {
 			continue
 		}
 		// Wipes can end a cluster for good, and nothing more is learnt from that one.
-		c.withoutQuorum, lost = c.withoutQuorum+1, lost+1
+		c.withoutQuorum = c.withoutQuorum + 1
+		lost = lost + 1
 		if lost == 4 {
 			c.reset()
 			lost = 0

@@ -123,7 +123,8 @@ func TestTheReportsRemediesForOVNAreSafeBlindAndTwice(t *testing.T) {
 func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
 	t.Parallel()
 	central, flags := startOVN(t, lab.CentralOptions{ElectionTimer: 3 * time.Second})
-	before, live := podIDs(t, central), map[string]string{"db": "nb", "server_id": central.Members[2].NB.ServerID()[:4], "node": central.Members[2].Node()}
+	before := podIDs(t, central)
+	live := map[string]string{"db": "nb", "server_id": central.Members[2].NB.ServerID()[:4], "node": central.Members[2].Node()}
 	for _, path := range lab.Must(filepath.Glob(lab.Path("docs", "runbooks", "OVN*.md")))(t) {
 		script := ovnRunbook(t, central, lab.Finding{Check: strings.TrimSuffix(filepath.Base(path), ".md"), Labels: live})
 		paste(t, plainCluster(), strings.ReplaceAll(script, "--wait=5m", "--once"))
@@ -139,7 +140,8 @@ func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
 func TestTheRebuildKeepsTheData(t *testing.T) {
 	t.Parallel()
 	central, _ := startOVN(t, lab.CentralOptions{})
-	first, survivor := central.Members[0], central.Members[1]
+	first := central.Members[0]
+	survivor := central.Members[1]
 	survivor.Each(func(d *lab.Database) { lab.Check(t, d.Write(7, patience)) })
 	first.Each((*lab.Database).Stop)
 	central.Members[2].Each((*lab.Database).Wipe)

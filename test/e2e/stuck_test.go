@@ -59,7 +59,8 @@ func TestARetryCycleFiresOnceAndClearsOnce(t *testing.T) {
 // randomReleases are Ready, failing, installing or waiting on any other, so that there are chains and cycles.
 func randomReleases(seed uint64) (releases []lab.Object) {
 	const size = 12
-	random, namespace := rand.New(rand.NewPCG(seed, 0)), fmt.Sprint("seed-", seed)
+	random := rand.New(rand.NewPCG(seed, 0))
+	namespace := fmt.Sprint("seed-", seed)
 	for i := range size {
 		name := fmt.Sprint("r", i)
 		in := func(status, reason, message string) lab.Object {

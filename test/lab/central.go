@@ -37,7 +37,8 @@ type Central struct {
 
 // StartCentral starts healthy NB and SB clusters, led by the first member.
 func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
-	dir, subnet := TempDir(t), claimSubnet(t)
+	dir := TempDir(t)
+	subnet := claimSubnet(t)
 	c := &Central{
 		Namespace: cmp.Or(options.Namespace, "ovn-"+strings.ToLower(rand.Text()[:8])), t: t, cluster: cluster,
 		shim: buildShim(t, dir), electionTimer: cmp.Or(options.ElectionTimer, time.Second),
@@ -79,7 +80,8 @@ spec: {terminationGracePeriodSeconds: 0, containers: [{name: ovn-central, image:
 
 func (c *Central) addMember(number int, dir, ip string) *Member {
 	m := &Member{Name: "ovn-central-" + strconv.Itoa(number), IP: ip, central: c, number: number, dir: dir, relays: map[*Member][]*relay{}}
-	m.NB, m.SB = &Database{Name: "nb", member: m}, &Database{Name: "sb", member: m}
+	m.NB = &Database{Name: "nb", member: m}
+	m.SB = &Database{Name: "sb", member: m}
 	m.Northd = &Northd{member: m}
 	for _, mount := range []string{"run", "etc", "log"} {
 		Check(c.t, os.MkdirAll(filepath.Join(dir, mount), 0o700))

@@ -49,7 +49,8 @@ func StartCluster(t T) *Cluster {
 
 	key := Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t)
 	WriteFile(t, c.dir, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: Must(x509.MarshalECPrivateKey(key))(t)})))
-	adminToken, exporterToken := rand.Text(), rand.Text()
+	adminToken := rand.Text()
+	exporterToken := rand.Text()
 	WriteFile(t, c.dir, "tokens.csv", adminToken+",admin,1,system:masters\n"+exporterToken+",exporter,2,system:masters\n")
 	WriteFile(t, c.dir, "audit.yaml", auditPolicy)
 	c.Kubeconfig, _ = c.KubeconfigFor(t, adminToken)
@@ -59,7 +60,8 @@ func StartCluster(t T) *Cluster {
 		Host: "https://" + c.address, BearerToken: adminToken, QPS: -1,
 		TLSClientConfig: rest.TLSClientConfig{Insecure: true}, WarningHandler: rest.NoWarnings{},
 	}
-	c.Client, c.Dynamic = Must(kubernetes.NewForConfig(config))(t), Must(dynamic.NewForConfig(config))(t)
+	c.Client = Must(kubernetes.NewForConfig(config))(t)
+	c.Dynamic = Must(dynamic.NewForConfig(config))(t)
 	t.Cleanup(func() {
 		if c.APIServer != nil {
 			c.APIServer.Kill()

@@ -110,7 +110,8 @@ func (p Pool) Objects(handedOver, kept bool) []Object {
 // HealthyCozystack is a root tenant with one child, and a cluster with one adopted pool.
 func HealthyCozystack() []Object {
 	cluster := Object{"root-host": "example.org"}
-	root, pool := HandedDown("example.org", cluster), Pool{"tenant-shop", "prod", "web"}
+	root := HandedDown("example.org", cluster)
+	pool := Pool{"tenant-shop", "prod", "web"}
 	return append([]Object{
 		ValuesSecret("tenant-root", root), Tenant("tenant-root", "tenant-root", root, Object{}),
 		ValuesSecret("tenant-shop", HandedDown("shop.example.org", cluster)), Tenant("tenant-root", "tenant-shop", root, Object{}),

@@ -112,7 +112,9 @@ func (k *kubelet) run(era context.Context, args []string, stdin io.Reader, stdou
 	}
 	cmd := Command(args[0], args[1:]...)
 	cmd.Env = append(cmd.Env, "OVN_RUNDIR="+filepath.Join(k.dir, "run"))
-	cmd.Dir, cmd.Stdout, cmd.Stderr = k.dir, stdout, stderr
+	cmd.Dir = k.dir
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	input, err := cmd.StdinPipe()
 	err = errors.Join(err, cmd.Start())
 	if err != nil {

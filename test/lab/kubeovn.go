@@ -79,7 +79,8 @@ func (k *KubeOVN) SetPod(component string, m *Member, waiting string) {
   spec: {nodeName: %s, hostNetwork: true, containers: [{name: main, image: kube-ovn}]}}`, componentLabels(component), m.Node()))
 	ready, state := "True", "{running: {}}"
 	if waiting != "" {
-		ready, state = "False", "{waiting: {reason: "+waiting+"}}"
+		ready = "False"
+		state = "{waiting: {reason: " + waiting + "}}"
 	}
 	phase := "Running"
 	if waiting == "ContainerCreating" {
@@ -124,7 +125,8 @@ func (k *KubeOVN) AddChassis(name, hostname string, tagged bool) {
 
 // AddPorts writes a new switch with some ports to NB.
 func (k *KubeOVN) AddPorts(count int) error {
-	operations, ports := []any{"OVN_Northbound"}, []any{}
+	operations := []any{"OVN_Northbound"}
+	ports := []any{}
 	for range count {
 		id := fmt.Sprint("p", k.ports.Add(1))
 		operations = append(operations, Object{"op": "insert", "table": "Logical_Switch_Port", "uuid-name": id, "row": Object{"name": "web-7d9c8b6f5d-" + id + ".tenant-shop"}})

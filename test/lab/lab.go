@@ -43,7 +43,8 @@ func Must[V any](value V, err error) func(T) V {
 // Eventually retries until attempt returns nil. The limit only bounds a failure.
 func Eventually(t T, limit time.Duration, attempt func() error) {
 	t.Helper()
-	deadline, pause := time.Now().Add(limit), 20*time.Millisecond
+	deadline := time.Now().Add(limit)
+	pause := 20 * time.Millisecond
 	for err := attempt(); err != nil; err = attempt() {
 		if time.Now().After(deadline) {
 			t.Fatalf("after %s: %v", limit, err)

@@ -47,10 +47,12 @@ func RulePaths(t T) []string { return Must(filepath.Glob(Path("alerts", "*.rules
 
 // StartMonitoring scrapes exporters every second.
 func StartMonitoring(t T, exporters ...*Daemon) *Monitoring {
-	m, dir := &Monitoring{t: t}, TempDir(t)
+	m := &Monitoring{t: t}
+	dir := TempDir(t)
 	alertmanager := m.startAlertmanager(dir)
 	// Warnings still wait longer than criticals, so that these can inhibit them.
-	critical, longer := regexp.MustCompile(`(?m)^( *)for: (30s|1m)$`), regexp.MustCompile(`(?m)^( *)for: \d+m$`)
+	critical := regexp.MustCompile(`(?m)^( *)for: (30s|1m)$`)
+	longer := regexp.MustCompile(`(?m)^( *)for: \d+m$`)
 	for _, path := range RulePaths(t) {
 		rules := strings.ReplaceAll(RuleFile(t, path), "RUNBOOK_BASE_URL", exporters[0].URL("/runbooks"))
 		WriteFile(t, dir, filepath.Base(path), longer.ReplaceAllString(critical.ReplaceAllString(rules, "${1}for: 1s"), "${1}for: 6s"))

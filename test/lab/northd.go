@@ -20,7 +20,8 @@ type Northd struct {
 // Start starts it, or starts it again.
 func (n *Northd) Start() {
 	n.Stop()
-	m, remotes := n.member, map[string][]string{}
+	m := n.member
+	remotes := map[string][]string{}
 	for _, peer := range m.central.Members {
 		peer.Each(func(d *Database) {
 			remotes[d.Name] = append(remotes[d.Name], fmt.Sprintf("tcp:%s:%d", peer.IP, d.clientPort()))

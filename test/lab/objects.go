@@ -68,7 +68,8 @@ func New(kind, namespace, name string, fields Object) Object {
 func CRD(kind, apiVersion string) Object {
 	group, version, _ := strings.Cut(apiVersion, "/")
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
-	plural, scope := resource.Resource, "Namespaced"
+	plural := resource.Resource
+	scope := "Namespaced"
 	if slices.Contains([]string{"Package", "PackageSource", "Subnet"}, kind) {
 		scope = "Cluster"
 	}

@@ -55,7 +55,8 @@ func CertManager(step Attempt) Object {
 	const failure = "Helm upgrade failed for release cozy-cert-manager/cert-manager with chart cozy-cert-manager@0.0.0+1a2b3c: " +
 		"timeout waiting for: [Deployment/cozy-cert-manager/cert-manager-webhook status: 'InProgress']"
 	const success = "Helm upgrade succeeded for release cozy-cert-manager/cert-manager.v2 with chart cozy-cert-manager@0.0.0+1a2b3c"
-	attempting, failed := Condition("Ready", "Unknown", "Progressing", running), Condition("Released", "False", "UpgradeFailed", failure)
+	attempting := Condition("Ready", "Unknown", "Progressing", running)
+	failed := Condition("Released", "False", "UpgradeFailed", failure)
 	return WithConditions("cozy-cert-manager", "cert-manager", YAML(`upgrade: {timeout: 10m}`), map[Attempt][]any{
 		FirstAttempt:    {attempting, Condition("Released", "True", "UpgradeSucceeded", success)},
 		BetweenAttempts: {Condition("Ready", "False", "UpgradeFailed", failure), failed},

@@ -21,7 +21,8 @@ func Object(t testing.TB, namespace, name, fields string) *kube.Object {
 	if err != nil {
 		t.Fatalf("%v in %s", err, fields)
 	}
-	object.Metadata.Namespace, object.Metadata.Name = namespace, name
+	object.Metadata.Namespace = namespace
+	object.Metadata.Name = name
 	return &object
 }
 

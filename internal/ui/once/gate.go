@@ -50,7 +50,8 @@ func (g Gate) await(ctx context.Context, look func() *report.Report, show func(o
 	deadline := time.Now().Add(g.Wait)
 	var passingSince time.Time
 	for {
-		current, now := look(), time.Now()
+		current := look()
+		now := time.Now()
 		obstacle := g.obstacle(current)
 		switch {
 		case obstacle != "":

@@ -25,7 +25,8 @@ func (r *Report) headline() string {
 	} else if !r.has(OK) {
 		found = append(found, "nothing to watch")
 	}
-	verdict, omissions := strings.ToUpper(r.Status), r.omissions()
+	verdict := strings.ToUpper(r.Status)
+	omissions := r.omissions()
 	switch {
 	case len(omissions) == 0:
 		return verdict + ": " + cmp.Or(strings.Join(found, ", "), "no findings")
@@ -44,9 +45,11 @@ func nounFor(severity check.Severity) string {
 }
 
 func (r *Report) omissions() (parts []string) {
-	notJudged, unchecked := 0, []string(nil)
+	notJudged := 0
+	unchecked := []string(nil)
 	for _, name := range r.names() {
-		notJudged, unchecked = notJudged+r.Collectors[name].NotJudged, append(unchecked, r.Collectors[name].Unchecked...)
+		notJudged = notJudged + r.Collectors[name].NotJudged
+		unchecked = append(unchecked, r.Collectors[name].Unchecked...)
 	}
 	if notJudged > 0 {
 		parts = append(parts, check.Count(notJudged, "object")+" not judged")

@@ -28,7 +28,8 @@ func (j *judgement) down() []*member {
 }
 
 func (j *judgement) quorumDetail() string {
-	schema, t := j.database.Schema(), j.tally
+	schema := j.database.Schema()
+	t := j.tally
 	if len(j.down()) == len(j.members) {
 		return fmt.Sprintf("%s is down on every member (%s), so it serves no reads or writes.", schema, names(j.members))
 	}
@@ -174,7 +175,8 @@ func (j *judgement) checkLinks() {
 
 // checkLink accepts a connection in either direction, since Raft uses whichever exists.
 func (j *judgement) checkLink(a, b *member) {
-	rowOfB, rowOfA := slices.IndexFunc(a.View.Servers, b.is), slices.IndexFunc(b.View.Servers, a.is)
+	rowOfB := slices.IndexFunc(a.View.Servers, b.is)
+	rowOfA := slices.IndexFunc(b.View.Servers, a.is)
 	if rowOfB < 0 || rowOfA < 0 {
 		return
 	}

@@ -170,7 +170,8 @@ func (j *judgement) realLeader() *member {
 }
 
 func (j *judgement) wrongLabelCause(m *member) string {
-	leader, label := j.realLeader(), j.database.LeaderLabel()
+	leader := j.realLeader()
+	label := j.database.LeaderLabel()
 	service := "ovn-" + string(j.database)
 	switch {
 	case leader == nil || m.labelledLeader == nil || (m.nodeLost && m.State == status.StateDown) || *m.labelledLeader == (m == leader):

@@ -14,7 +14,9 @@ const relabelTime = 7 * time.Second
 // Converging reports whether an election is due or under way, or its winner is
 // not labelled or not known to everyone yet.
 func (d Database) Converging() bool {
-	voters, mislabelled, justElected := 0, false, false
+	voters := 0
+	mislabelled := false
+	justElected := false
 	for _, m := range d.Members {
 		mislabelled = mislabelled || slices.Contains(m.Checks, check.OVNLeaderLabelWrong)
 		if v := m.View; v != nil && (v.Status == status.Member || v.Status == status.Disconnected) {

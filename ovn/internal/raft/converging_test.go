@@ -4,7 +4,10 @@ import "testing"
 
 func TestOnlyWhatHealsByItselfIsWaitedFor(t *testing.T) {
 	mislabel := func(sinceElected string) func(*raft) {
-		return func(r *raft) { r.m(1).label, r.m(1).extra = false, "Last Election won: "+sinceElected+" ms ago\n" }
+		return func(r *raft) {
+			r.m(1).label = false
+			r.m(1).extra = "Last Election won: " + sinceElected + " ms ago\n"
+		}
 	}
 	for _, c := range []struct {
 		name   string

@@ -63,8 +63,10 @@ func TestWhoIsExpected(t *testing.T) {
 }
 
 func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
-	old, successor := podOf("a", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1"), podOf("b", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1")
-	old.leaving, successor.labelledLeader["nb"] = true, true
+	old := podOf("a", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1")
+	successor := podOf("b", `{"phase":"Running","podIP":"192.0.2.1"}`, "192.0.2.1")
+	old.leaving = true
+	successor.labelledLeader["nb"] = true
 	r := healthy(1)
 	view := status.Interpret(central.Reply{Text: r.text(r.m(1))}, 0)
 	for _, ofOld := range []status.Answer{view, {State: status.StateUnreachable}} {

@@ -63,7 +63,8 @@ func newJudgement(s Snapshot) *judgement {
 	kept := j.keepNames()
 	j.tally = j.count()
 	j.result = Database{Name: string(s.database), Members: []Member{}, Servers: j.listedServers(), Links: []Link{}, Names: kept}
-	j.result.HasQuorum, j.result.FailureTolerance = j.tally.hasQuorum(), j.tally.tolerance()
+	j.result.HasQuorum = j.tally.hasQuorum()
+	j.result.FailureTolerance = j.tally.tolerance()
 	j.result.Standalone = len(j.standalones()) == 1 && len(j.clustered()) == 0
 	return j
 }

@@ -34,13 +34,21 @@ func scenarios() []scenario {
 		{"one member", 1, func(*raft) {}, "true/0"},
 		{"three members", 3, func(*raft) {}, "true/1"},
 		{"five members", 5, func(*raft) {}, "true/2"},
-		{"a long timer has long silences", 3, func(r *raft) { r.timer, r.m(2).silentFor = 60000, 20000 }, "true/1"},
+		{"a long timer has long silences", 3, func(r *raft) {
+			r.timer = 60000
+			r.m(2).silentFor = 20000
+		}, "true/1"},
 		{"the same silence at a short timer", 3, func(r *raft) { r.m(2).silentFor = 20000 }, "true/0 MemberDisconnected:m2"},
 		{"a leader elected this instant", 3, func(r *raft) {
-			r.m(1).extra, r.m(2).match, r.m(2).silentFor = "Last Election won: 3 ms ago\n", 0, 90000
+			r.m(1).extra = "Last Election won: 3 ms ago\n"
+			r.m(2).match = 0
+			r.m(2).silentFor = 90000
 		}, "true/1"},
 		{"a leader never answered since its election", 3, func(r *raft) {
-			r.timer, r.m(1).extra, r.m(2).match, r.m(2).silentFor = 60000, "Last Election won: 5000 ms ago\n", 0, 9000
+			r.timer = 60000
+			r.m(1).extra = "Last Election won: 5000 ms ago\n"
+			r.m(2).match = 0
+			r.m(2).silentFor = 9000
 		}, "true/0 MemberDisconnected:m2"},
 		{"IPv6 in any spelling", 3, readdress("ssl:[2001:DB8:0::%d]:6643"), "true/0 MemberDown:m3"},
 		{"DNS names", 3, readdress("tcp:ovn-central-%d.ovn-central.hcp.svc.cluster.local:6643"), "true/0 MemberDown:m3"},
@@ -49,7 +57,8 @@ func scenarios() []scenario {
 		{"all down", 3, func(r *raft) { r.stop(r.servers...) }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDown:m3"},
 		{"followers of a dead leader", 3, func(r *raft) { r.stop(r.m(1)) }, "false/0 QuorumLost MemberDown:m1"},
 		{"only control sockets are gone", 3, func(r *raft) {
-			r.m(2).answer, r.m(3).answer = &status.Answer{State: status.StateDown}, &status.Answer{State: status.StateDown}
+			r.m(2).answer = &status.Answer{State: status.StateDown}
+			r.m(3).answer = &status.Answer{State: status.StateDown}
 		}, "true/1 MemberDown:m2 MemberDown:m3"},
 		{"frozen, and heard a moment before", 3, func(r *raft) { r.m(2).answer = &status.Answer{State: status.StateDown, Frozen: true} }, "true/0 MemberDown:m2"},
 		{"the leader vouches for the unreachable", 3, func(r *raft) { r.hide(r.m(2), r.m(3)) }, "true/1 MemberUnreachable:m2 MemberUnreachable:m3"},
@@ -62,15 +71,26 @@ func scenarios() []scenario {
 		{"no leader among all", 3, func(r *raft) { leaderless(r.servers...) }, "false/0 QuorumLost MemberDisconnected:m1 MemberDisconnected:m2 MemberDisconnected:m3"},
 		{"a deposed leader", 3, func(r *raft) {
 			r.isolate(r.m(1))
-			r.m(2).role, r.m(2).leader, r.m(2).term, r.m(3).leader, r.m(3).term = "leader", "self", 8, "2222", 8
-			r.m(1).label, r.m(2).label = false, true
+			r.m(2).role = "leader"
+			r.m(2).leader = "self"
+			r.m(2).term = 8
+			r.m(3).leader = "2222"
+			r.m(3).term = 8
+			r.m(1).label = false
+			r.m(2).label = true
 		}, "true/0 MemberDisconnected:m1 LinkDown:m1m2 LinkDown:m1m3 ViewsDiverge:leader ViewsDiverge:term"},
-		{"two leaders in one term", 3, func(r *raft) { r.m(2).role, r.m(2).leader = "leader", "self" }, "true/1 SplitBrain ViewsDiverge:leader"},
+		{"two leaders in one term", 3, func(r *raft) {
+			r.m(2).role = "leader"
+			r.m(2).leader = "self"
+		}, "true/1 SplitBrain ViewsDiverge:leader"},
 		{"a second cluster", 3, func(r *raft) {
 			r.retire("dead", r.m(3).address)
 			r.m(1).lists = []*server{r.m(1), r.m(2), r.m(4)}
 			r.m(2).lists = r.m(1).lists
-			r.m(3).cluster, r.m(3).role, r.m(3).leader, r.m(3).lists = "c2c2", "leader", "self", r.servers[2:3]
+			r.m(3).cluster = "c2c2"
+			r.m(3).role = "leader"
+			r.m(3).leader = "self"
+			r.m(3).lists = r.servers[2:3]
 		}, "true/0 SplitBrain StaleServer:dead"},
 		{"standalone", 1, func(r *raft) { r.m(1).answer = &status.Answer{State: status.StateStandalone} }, "true/0"},
 		{"standalone beside a cluster", 3, func(r *raft) { r.m(3).answer = &status.Answer{State: status.StateStandalone} }, "true/0 SplitBrain"},
@@ -94,11 +114,21 @@ func scenarios() []scenario {
 		{"a rejoin under the same four digits", 3, func(r *raft) { r.retire("3333", r.m(3).address) }, "true/0 StaleServer:3333"},
 		{"joining, under its old ID", 3, func(r *raft) {
 			r.isolate(r.m(3))
-			r.m(3).status, r.m(3).cluster, r.m(3).leader, r.m(3).term, r.m(3).lists, r.m(3).logEnd = "joining cluster", "", "unknown", 0, []*server{}, 1
+			r.m(3).status = "joining cluster"
+			r.m(3).cluster = ""
+			r.m(3).leader = "unknown"
+			r.m(3).term = 0
+			r.m(3).lists = []*server{}
+			r.m(3).logEnd = 1
 		}, "true/0 MemberNotInCluster:m3"},
-		{"kicked without knowing", 3, func(r *raft) { r.m(1).lists, r.m(2).lists = r.servers[:2], r.servers[:2] }, "true/0 MemberNotInCluster:m3 ViewsDiverge:membership"},
+		{"kicked without knowing", 3, func(r *raft) {
+			r.m(1).lists = r.servers[:2]
+			r.m(2).lists = r.servers[:2]
+		}, "true/0 MemberNotInCluster:m3 ViewsDiverge:membership"},
 		{"left", 3, func(r *raft) {
-			r.m(1).lists, r.m(2).lists, r.m(3).answer = r.servers[:2], r.servers[:2], &status.Answer{State: status.StateOutside}
+			r.m(1).lists = r.servers[:2]
+			r.m(2).lists = r.servers[:2]
+			r.m(3).answer = &status.Answer{State: status.StateOutside}
 		}, "true/0 MemberNotInCluster:m3"},
 		{"a failed leader", 3, func(r *raft) { r.m(1).status = "failed" }, "false/0 QuorumLost StorageFailed:m1"},
 		{"inconsistent data", 3, func(r *raft) { r.m(2).storage = "ovsdb error: inconsistent data" }, "true/1 StorageFailed:m2"},
@@ -110,7 +140,10 @@ func scenarios() []scenario {
 		{"a lost node whose pod still has the label", 3, func(r *raft) { r.lose(r.m(3)); r.m(3).label = true }, "true/0 MemberDown:m3"},
 		{"only the kubelet is lost", 3, func(r *raft) { r.hide(r.m(3)); r.m(3).nodeLost = true }, "true/1 MemberUnreachable:m3"},
 		{"two lost nodes", 3, func(r *raft) { r.lose(r.m(1), r.m(2)); leaderless(r.m(3)) }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDisconnected:m3"},
-		{"the label on a follower", 3, func(r *raft) { r.m(1).label, r.m(2).label = false, true }, "true/1 LeaderLabelWrong:m1 LeaderLabelWrong:m2"},
+		{"the label on a follower", 3, func(r *raft) {
+			r.m(1).label = false
+			r.m(2).label = true
+		}, "true/1 LeaderLabelWrong:m1 LeaderLabelWrong:m2"},
 	}
 }
 
@@ -143,7 +176,8 @@ func TestAKickNamesOneServerAndCarriesTheWarning(t *testing.T) {
 
 // randomCluster piles several scenarios on one cluster.
 func randomCluster(random *rand.Rand) *raft {
-	r, all := healthy(5), scenarios()
+	r := healthy(5)
+	all := scenarios()
 	for range random.IntN(4) {
 		all[random.IntN(len(all))].change(r)
 	}
@@ -214,7 +248,9 @@ func TestElectionsAreCountedOnceByReason(t *testing.T) {
 		reason  string
 	}{{"c1c1", 7, "timeout"}, {"c1c1", 7, "timeout"}, {"c1c1", 8, "leadership_transfer"}, {"c1c1", 11, "timeout"}, {"c1c1", 9, "timeout"}, {"c2c2", 20, "timeout"}} {
 		r := healthy(1)
-		r.m(1).cluster, r.m(1).term, r.m(1).extra = round.cluster, round.term, "Last Election started 5 ms ago, reason: "+round.reason+"\n"
+		r.m(1).cluster = round.cluster
+		r.m(1).term = round.term
+		r.m(1).extra = "Last Election started 5 ms ago, reason: " + round.reason + "\n"
 		counts = e.Observe(Judge([]Snapshot{r.snapshot(t)}).Databases[0])
 	}
 	if got := fmt.Sprint(counts); got != "map[leadership_transfer:1 timeout:1 unknown:0]" {

@@ -25,7 +25,8 @@ func harmless(tag string) bool {
 }
 
 func (j *judgement) kickRemedy(c *cluster, row status.Row) []check.Step {
-	via, target := cmp.Or(c.leader, c.members[0]), kickTarget(c, row)
+	via := cmp.Or(c.leader, c.members[0])
+	target := kickTarget(c, row)
 	switch quorum := c.count().hasQuorum(); {
 	case j.result.SplitBrain:
 		return advise("Settle OVNSplitBrain first: this list may be on the side that you discard.", j.statusRemedy(via))

@@ -48,7 +48,9 @@ func healthy(size int) *raft {
 			status: "cluster member", role: "follower", leader: "1111", term: 7, logEnd: 5001, silentFor: 200, match: 5000,
 		})
 	}
-	r.servers[0].role, r.servers[0].leader, r.servers[0].label = "leader", "self", true
+	r.servers[0].role = "leader"
+	r.servers[0].leader = "self"
+	r.servers[0].label = true
 	return r
 }
 
@@ -62,7 +64,8 @@ func (r *raft) listOf(s *server) []*server {
 }
 
 func (r *raft) isolate(s *server) {
-	s.cutFrom, s.silentFor = r.servers, 100*r.timer
+	s.cutFrom = r.servers
+	s.silentFor = 100 * r.timer
 }
 
 func (r *raft) stop(servers ...*server) {
@@ -95,7 +98,9 @@ func (r *raft) retire(id, address string) {
 
 func leaderless(servers ...*server) {
 	for _, s := range servers {
-		s.role, s.leader, s.status = "candidate", "unknown", "disconnected from the cluster (election timeout)"
+		s.role = "candidate"
+		s.leader = "unknown"
+		s.status = "disconnected from the cluster (election timeout)"
 	}
 }
 
@@ -155,11 +160,15 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 		m := member{name: s.pod, pod: central.Container{Pod: kube.Key{Namespace: "ovn", Name: s.pod}, Name: central.ContainerName, Node: "node-" + s.pod}, nodeLost: s.nodeLost, version: r.version, hosts: []string{s.host}, labelledLeader: &s.label}
 		if s.answer != nil {
 			m.Answer = *s.answer
-		} else if m.Answer = status.Interpret(central.Reply{Text: r.text(s)}, 0); m.View == nil {
+		} else {
+			m.Answer = status.Interpret(central.Reply{Text: r.text(s)}, 0)
+		}
+		if s.answer == nil && m.View == nil {
 			t.Fatalf("%s:\n%s", m.Why, r.text(s))
 		}
 		m.Storage = s.storage
-		taken.members, taken.nodeIPs = append(taken.members, m), taken.nodeIPs+1
+		taken.members = append(taken.members, m)
+		taken.nodeIPs = taken.nodeIPs + 1
 	}
 	if r.shuffle != nil {
 		r.shuffle.Shuffle(len(taken.members), func(i, j int) { taken.members[i], taken.members[j] = taken.members[j], taken.members[i] })

@@ -110,7 +110,10 @@ func TestWhatSavedTextCanProve(t *testing.T) {
 			return r.text(r.m(2))
 		}, "?/? MemberDisconnected:192.0.2.2"},
 		"a joiner alone": {func(r *raft) string {
-			r.m(2).status, r.m(2).cluster, r.m(2).leader, r.m(2).lists = "joining cluster", "", "unknown", []*server{}
+			r.m(2).status = "joining cluster"
+			r.m(2).cluster = ""
+			r.m(2).leader = "unknown"
+			r.m(2).lists = []*server{}
 			return r.text(r.m(2))
 		}, "?/? MemberNotInCluster:192.0.2.2"},
 		"a server being added": {func(r *raft) string {

@@ -104,7 +104,8 @@ func (j *judgement) laggingRemedy(m *member) []check.Step {
 }
 
 func (j *judgement) labelRemedy(m *member) []check.Step {
-	leader, pod := j.realLeader(), m.pod.Pod.Name
+	leader := j.realLeader()
+	pod := m.pod.Pod.Name
 	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`, j.database.ControlSocket(), j.database.Schema())
 	label := check.Kubectl(j.namespace, "label", "--overwrite", "pod", pod, j.database.LeaderLabel()+"="+strconv.FormatBool(m == leader))
 	return advise("The leader checker in this pod should have set it. Set it now, then read why it did not:",

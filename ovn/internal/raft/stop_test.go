@@ -34,7 +34,8 @@ func TestARestartIsOfferedOnlyWhereBothDatabasesCanSpareThePod(t *testing.T) {
 		"sb lists a stale server":   {func(sb *raft) { sb.retire("dead", sb.m(3).address) }, false},
 		"a witness cannot be asked": {func(sb *raft) { sb.hide(sb.m(3)) }, false},
 	} {
-		nb, sb := healthy(3), healthy(3)
+		nb := healthy(3)
+		sb := healthy(3)
 		nb.freeze(nb.m(2))
 		c.change(sb)
 		found := judgeBoth(t, nb, sb).Findings
@@ -60,7 +61,8 @@ func TestAKickIsOfferedOnlyWhereItIsSafe(t *testing.T) {
 		r.retire("dead", "tcp:[192.0.2.99]:6643")
 		if !c.joined {
 			r.m(1).lists = []*server{r.m(1), r.m(2), r.m(4)}
-			r.m(2).lists, r.m(3).answer = r.m(1).lists, &status.Answer{State: status.StateOutside}
+			r.m(2).lists = r.m(1).lists
+			r.m(3).answer = &status.Answer{State: status.StateOutside}
 		}
 		remedy := Judge([]Snapshot{r.snapshot(t)}).Findings[0].Remedy
 		if !strings.Contains(remedy, c.want) || strings.Contains(remedy, "cluster/kick") == (c.want == "NOT safe") {
@@ -92,7 +94,8 @@ func TestOKToStopIsWhatTheModelDoes(t *testing.T) {
 		size := 1 + random.IntN(7)
 		r := healthy(size)
 		for i := range min(random.IntN(4), size-1) {
-			follower, other := r.m(2+random.IntN(size-1)), r.m(2+random.IntN(size-1))
+			follower := r.m(2 + random.IntN(size-1))
+			other := r.m(2 + random.IntN(size-1))
 			switch random.IntN(3) {
 			case 0:
 				r.stop(follower)

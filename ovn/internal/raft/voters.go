@@ -86,7 +86,8 @@ func (m *member) at(row status.Row) bool {
 // addMissingPods accounts for replicas that have no pod. They are the unseen
 // servers if the numbers allow; otherwise there is no address to name them by.
 func (j *judgement) addMissingPods() {
-	missing, absent := j.missingPods, noPod()
+	missing := j.missingPods
+	absent := noPod()
 	if j.fromFiles() {
 		absent = refused()
 	}

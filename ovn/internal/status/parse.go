@@ -193,7 +193,8 @@ func statusOf(text string) string {
 // readLog reads the half-open range of the log: its end is the next index to write.
 func (p *parser) readLog(view *View) {
 	bounds := p.match("Log", logPattern)
-	start, end := p.toNumber("Log", bounds[0]), p.toNumber("Log", bounds[1])
+	start := p.toNumber("Log", bounds[0])
+	end := p.toNumber("Log", bounds[1])
 	view.LogEntries = Difference(end, start)
 	view.LastIndex = Difference(end, 1)
 	view.CommitIndex = Difference(view.LastIndex, p.number("Entries not yet committed"))

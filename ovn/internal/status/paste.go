@@ -118,7 +118,8 @@ func pastedLines(content string) (lines []line) {
 // refusalsIn counts a member once, however often it was asked. A timeout does
 // not name its database, so it counts only where the text is about one.
 func refusalsIn(lines []line) (refusals []Refusal) {
-	member, mentioned := "", map[central.Database]bool{}
+	member := ""
+	mentioned := map[central.Database]bool{}
 	for _, l := range lines {
 		for _, db := range central.Databases() {
 			if strings.Contains(l.text, db.Schema()) || strings.Contains(l.text, "ovn"+string(db)+"_db") {
@@ -164,7 +165,8 @@ func splitOutputs(lines []line) (outputs []*output) {
 			outputs[len(outputs)-1].headings++
 		}
 		if n := len(outputs); n > 0 {
-			outputs[n-1].lines, outputs[n-1].last = append(outputs[n-1].lines, content), l.number
+			outputs[n-1].lines = append(outputs[n-1].lines, content)
+			outputs[n-1].last = l.number
 		}
 	}
 	return outputs

@@ -11,7 +11,9 @@ const uuidLength = 36
 // Reconcile makes the views of one database comparable, where someone has
 // shortened their IDs or masked their addresses. It reports whether addresses were masked.
 func Reconcile(answers []Answer) (masked bool) {
-	shortServers, shortClusters, cluster := false, false, UnknownCluster
+	shortServers := false
+	shortClusters := false
+	cluster := UnknownCluster
 	for _, a := range answers {
 		masked = masked || a.View.hasMaskedAddresses()
 		shortServers = shortServers || len(a.View.UUID) < uuidLength
