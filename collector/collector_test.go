@@ -130,13 +130,16 @@ func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 		script := []any{found("a"), errors.New("refused"), errors.New("refused"), errors.New("forbidden"), found("a"), found("b")}
 		var logged strings.Builder
 		next := 0
-		s := &Set{runners: []*runner{newRunner("ovn", domain.Source{Interval: time.Second, Read: func(context.Context) (*domain.Verdict, error) {
-			step := script[min(next, len(script)-1)]
-			next++
-			o, _ := step.(*domain.Verdict)
-			err, _ := step.(error)
-			return o, err
-		}}, slog.New(slog.NewTextHandler(&logged, nil)))}}
+		s := &Set{runners: []*runner{newRunner("ovn", domain.Source{
+			Interval: time.Second,
+			Read: func(context.Context) (*domain.Verdict, error) {
+				step := script[min(next, len(script)-1)]
+				next++
+				o, _ := step.(*domain.Verdict)
+				err, _ := step.(error)
+				return o, err
+			},
+		}, slog.New(slog.NewTextHandler(&logged, nil)))}}
 		began := time.Now()
 		go s.Run(t.Context())
 		time.Sleep(4500 * time.Millisecond)

@@ -23,10 +23,13 @@ func fleetDashboard() *builder {
 		rows.WithTarget(instantQuery(findings(severity)).RefId(string(rune('B' + id))))
 	}
 	rows.WithTransformation(dashboard.DataTransformerConfig{Id: "merge", Options: options{}}).
-		WithTransformation(dashboard.DataTransformerConfig{Id: "organize", Options: options{
-			"excludeByName": options{"Time": true},
-			"renameByName":  options{"Value #A": "state", "Value #B": "critical", "Value #C": "warning", "Value #D": "informational"},
-		}}).
+		WithTransformation(dashboard.DataTransformerConfig{
+			Id: "organize",
+			Options: options{
+				"excludeByName": options{"Time": true},
+				"renameByName":  options{"Value #A": "state", "Value #B": "critical", "Value #C": "warning", "Value #D": "informational"},
+			},
+		}).
 		WithTransformation(dashboard.DataTransformerConfig{Id: "sortBy", Options: options{"sort": []options{{"field": "state", "desc": true}}}}).
 		OverrideByName("state", []dashboard.DynamicConfigValue{{Id: "mappings", Value: states}, {Id: "custom.cellOptions", Value: options{"type": "color-text"}}})
 

@@ -18,7 +18,11 @@ func ovnDashboard() *builder {
   or clamp_max(`+memberFaults+` + cozystack_ovn_member_leader_label_wrong, 1)
   or cozystack_ovn_server_stale or 1 - cozystack_ovn_link_up or clamp_max(cozystack_ovn_divergence, 1)
 )`, "{{db}}").Span(8).Mappings(words(map[string]word{
-			"0": {"healthy", good}, "1": {"degraded", doubt}, "2": {"STORAGE FAILED", bad}, "3": {"NO QUORUM", bad}, "4": {"SPLIT BRAIN", bad},
+			"0": {"healthy", good},
+			"1": {"degraded", doubt},
+			"2": {"STORAGE FAILED", bad},
+			"3": {"NO QUORUM", bad},
+			"4": {"SPLIT BRAIN", bad},
 		}))).
 		WithPanel(stat("How many more can I lose?", "Live servers that can be lost with quorum kept.",
 			"min by (db) (cozystack_ovn_failure_tolerance)", "{{db}}").Thresholds(colours(step{0, doubt}, step{1, good}))).

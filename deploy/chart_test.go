@@ -51,7 +51,8 @@ func TestValueSets(t *testing.T) {
 	}{
 		"defaults": {
 			kinds: "ClusterRole ClusterRoleBinding Deployment Role RoleBinding Service ServiceAccount" + policy,
-			has:   []string{"httpGet", "readOnlyRootFilesystem: true", "--collector.network"}, lacks: []string{"COZYSTACK_EXPORTER", "hostNetwork", `"*"`, "[*"},
+			has:   []string{"httpGet", "readOnlyRootFilesystem: true", "--collector.network"},
+			lacks: []string{"COZYSTACK_EXPORTER", "hostNetwork", `"*"`, "[*"},
 		},
 		"Cozystack": {
 			args:  []string{"--values=" + chart + "/values-cozystack.yaml"},

@@ -59,10 +59,14 @@ func (s sourceRef) from(o *kube.Object) ref {
 func chartSourceKinds() map[string]kube.Resource {
 	const sources = "source.toolkit.fluxcd.io"
 	return map[string]kube.Resource{
-		"OCIRepository": {Group: sources, Plural: "ocirepositories"}, "GitRepository": {Group: sources, Plural: "gitrepositories"},
-		"HelmRepository": {Group: sources, Plural: "helmrepositories"}, "HelmChart": {Group: sources, Plural: "helmcharts"},
-		"Bucket": {Group: sources, Plural: "buckets"}, "ExternalArtifact": {Group: sources, Plural: "externalartifacts"},
-		kindPackageSource: {Group: "cozystack.io", Plural: "packagesources"}, kindPackage: {Group: "cozystack.io", Plural: "packages"},
+		"OCIRepository":    {Group: sources, Plural: "ocirepositories"},
+		"GitRepository":    {Group: sources, Plural: "gitrepositories"},
+		"HelmRepository":   {Group: sources, Plural: "helmrepositories"},
+		"HelmChart":        {Group: sources, Plural: "helmcharts"},
+		"Bucket":           {Group: sources, Plural: "buckets"},
+		"ExternalArtifact": {Group: sources, Plural: "externalartifacts"},
+		kindPackageSource:  {Group: "cozystack.io", Plural: "packagesources"},
+		kindPackage:        {Group: "cozystack.io", Plural: "packages"},
 	}
 }
 

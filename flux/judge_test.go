@@ -28,8 +28,11 @@ func snapshotOf(t testing.TB, releases ...string) snapshot {
 	specs := map[kube.Key]helmRelease{}
 	dbs := map[kube.Key]foundationDB{}
 	s := snapshot{
-		progress: map[kube.Key]progress{}, chartSources: map[string]map[kube.Key]chartSource{}, kubernetes: helm.ParseMinor("v1.33.0+k3s1"),
-		now: kube.Time("2026-01-02T12:00:00Z"), holds: func(string, string) bool { return true },
+		progress:     map[kube.Key]progress{},
+		chartSources: map[string]map[kube.Key]chartSource{},
+		kubernetes:   helm.ParseMinor("v1.33.0+k3s1"),
+		now:          kube.Time("2026-01-02T12:00:00Z"),
+		holds:        func(string, string) bool { return true },
 	}
 	for i, fields := range releases {
 		object := kubetest.Object(t, "ns", string(rune('a'+i)), fields)

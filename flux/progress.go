@@ -127,8 +127,12 @@ func dependencyIn(message string) kube.Key {
 func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *trouble {
 	ready := status.Conditions.Get(meta.ReadyCondition)
 	t := &trouble{
-		ready: ready.Status == "True", behind: status.behind(o), stalled: status.Conditions.Get(meta.StalledCondition).Status == "True", row: o.Row,
-		since: kube.Time(ready.Changed), limit: longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
+		ready:   ready.Status == "True",
+		behind:  status.behind(o),
+		stalled: status.Conditions.Get(meta.StalledCondition).Status == "True",
+		row:     o.Row,
+		since:   kube.Time(ready.Changed),
+		limit:   longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
 	}
 	if ready.Status == "False" && (ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
 		t.phase = waiting

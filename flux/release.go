@@ -70,9 +70,13 @@ type releaseSpec struct {
 func trimRelease(o *kube.Object) (helmRelease, bool) {
 	spec, _ := kube.Decode[releaseSpec](o.Spec)
 	r := helmRelease{
-		deleting: o.Deleting(), renderedBy: helm.RenderedBy(o), owner: ownerOf(o), provides: provisionOf(o),
-		waits:      !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
-		hasHistory: bytes.Contains(o.Status, []byte(`"history"`)), hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),
+		deleting:     o.Deleting(),
+		renderedBy:   helm.RenderedBy(o),
+		owner:        ownerOf(o),
+		provides:     provisionOf(o),
+		waits:        !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
+		hasHistory:   bytes.Contains(o.Status, []byte(`"history"`)),
+		hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),
 		// With "auto" it depends on how the release was first installed, which the object does not say.
 		forcesWithSSA:       spec.Upgrade.Force && spec.Upgrade.ServerSideApply == "enabled",
 		deprecatedVMProfile: slices.Contains(deprecatedProfiles(), spec.Values.InstanceProfile) || strings.HasPrefix(spec.Values.InstanceType, "gn1."),

@@ -114,9 +114,14 @@ func (s *source) chartSourceViews() (views []kube.Watched) {
 
 func (s *source) judge(now time.Time) *domain.Verdict {
 	taken := snapshot{
-		layout:   s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout { return layOut(s.releases.Items(), s.foundationDBs.Items()) }),
-		progress: s.progress.Items(), chartSources: map[string]map[kube.Key]chartSource{}, pods: s.evidence, kubernetes: s.kubernetes, now: now,
-		partial: s.cluster.Partial(), holds: s.holds,
+		layout:       s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout { return layOut(s.releases.Items(), s.foundationDBs.Items()) }),
+		progress:     s.progress.Items(),
+		chartSources: map[string]map[kube.Key]chartSource{},
+		pods:         s.evidence,
+		kubernetes:   s.kubernetes,
+		now:          now,
+		partial:      s.cluster.Partial(),
+		holds:        s.holds,
 	}
 	for kind, view := range s.chartSources {
 		taken.chartSources[kind] = view.Items()

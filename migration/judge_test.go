@@ -25,9 +25,15 @@ type world struct {
 
 func newWorld(t *testing.T, version int) world {
 	return world{&snapshot{
-		releases: map[kube.Key]helmRelease{}, deployments: map[kube.Key]machineDeployment{}, healthChecks: map[kube.Key]ownership{},
-		templates: map[kube.Key]ownership{}, controlPlanes: map[kube.Key]helm.Minor{}, databases: map[kube.Key]ownership{},
-		poolsServed: true, skipsListed: true, stamp: &stamp{version, true},
+		releases:      map[kube.Key]helmRelease{},
+		deployments:   map[kube.Key]machineDeployment{},
+		healthChecks:  map[kube.Key]ownership{},
+		templates:     map[kube.Key]ownership{},
+		controlPlanes: map[kube.Key]helm.Minor{},
+		databases:     map[kube.Key]ownership{},
+		poolsServed:   true,
+		skipsListed:   true,
+		stamp:         &stamp{version, true},
 	}, t}
 }
 

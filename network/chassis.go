@@ -36,8 +36,14 @@ func trimNode(o *kube.Object) (node, bool) {
 	ready := kube.Readiness(o)
 	marks := o.Metadata.Annotations
 	return node{
-		ready: ready == "True", lost: ready != "True" && ready != "", leaving: o.Deleting(), created: o.Created(), labels: o.Metadata.Labels, taints: spec.Taints,
-		allocated: marks[annotationPrefix+"allocated"] == "true", chassis: marks[annotationPrefix+"chassis"],
+		ready:     ready == "True",
+		lost:      ready != "True" && ready != "",
+		leaving:   o.Deleting(),
+		created:   o.Created(),
+		labels:    o.Metadata.Labels,
+		taints:    spec.Taints,
+		allocated: marks[annotationPrefix+"allocated"] == "true",
+		chassis:   marks[annotationPrefix+"chassis"],
 	}, true
 }
 

@@ -36,7 +36,10 @@ func impactOf(component string) string {
 
 func selectorOf(component string) labels.Set {
 	return map[string]labels.Set{
-		controller: {"app": controller}, webhook: {"app.kubernetes.io/name": webhook}, cni: {"app": cni}, ovs: {"app": "ovs"},
+		controller: {"app": controller},
+		webhook:    {"app.kubernetes.io/name": webhook},
+		cni:        {"app": cni},
+		ovs:        {"app": "ovs"},
 	}[component]
 }
 

@@ -28,15 +28,25 @@ type world struct {
 
 func healthy(t *testing.T) world {
 	w := world{&snapshot{
-		namespace: "ns", now: kube.Time("2026-01-02T12:00:00Z"), expectsMembers: true, podsKnown: true, failedQueries: map[string]error{},
-		nodes: map[kube.Key]node{}, workloads: map[kube.Key]workload{}, pods: map[kube.Key]pod{}, pending: map[kube.Key]pendingPod{}, subnets: map[kube.Key]subnet{},
+		namespace:      "ns",
+		now:            kube.Time("2026-01-02T12:00:00Z"),
+		expectsMembers: true,
+		podsKnown:      true,
+		failedQueries:  map[string]error{},
+		nodes:          map[kube.Key]node{},
+		workloads:      map[kube.Key]workload{},
+		pods:           map[kube.Key]pod{},
+		pending:        map[kube.Key]pendingPod{},
+		subnets:        map[kube.Key]subnet{},
 	}, t}
 	for i, state := range []string{active, standby, standby} {
 		name := fmt.Sprint("n", i)
 		own := server{Connected: true, Leader: i == 0, listed: 3, dialledIn: 2}
 		w.members = append(w.members, &member{
-			Container: central.Container{Pod: kube.Key{Namespace: "ns", Name: fmt.Sprint("m", i)}}, northd: state,
-			linked: map[central.Database]bool{central.NB: true, central.SB: true}, servers: map[central.Database]server{central.NB: own, central.SB: own},
+			Container: central.Container{Pod: kube.Key{Namespace: "ns", Name: fmt.Sprint("m", i)}},
+			northd:    state,
+			linked:    map[central.Database]bool{central.NB: true, central.SB: true},
+			servers:   map[central.Database]server{central.NB: own, central.SB: own},
 		})
 		w.node(name, "id-"+name, "True")
 		w.register("id-"+name, name)

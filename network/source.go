@@ -43,13 +43,15 @@ func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *s
 		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, trimWorkload(options.Selector))
 	}
 	return &source{
-		namespace: options.Namespace, cluster: hub,
+		namespace:   options.Namespace,
+		cluster:     hub,
 		nodes:       kube.Watch(hub, kube.Nodes(), trimNode),
-		deployments: workloads("deployments"), daemonSets: workloads("daemonsets"),
-		pods:    kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace}, trimPod(options.Selector)),
-		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
-		subnets: kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
-		prober:  prober{central.NewPool(ctx, hub.Exec, maxAnswerMiB), options.Timeout},
+		deployments: workloads("deployments"),
+		daemonSets:  workloads("daemonsets"),
+		pods:        kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace}, trimPod(options.Selector)),
+		pending:     kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
+		subnets:     kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
+		prober:      prober{central.NewPool(ctx, hub.Exec, maxAnswerMiB), options.Timeout},
 	}
 }
 
@@ -99,9 +101,15 @@ func (s *source) look(ctx context.Context) (*judgement, error) {
 
 func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 	taken = &snapshot{
-		namespace: s.namespace, now: s.cluster.Now(), failedQueries: map[string]error{},
-		nodes: s.nodes.Items(), pods: s.pods.Items(), podsKnown: s.pods.Holds(s.namespace), pending: s.pending.Items(), subnets: s.subnets.Items(),
-		workloads: maps.Clone(s.deployments.Items()),
+		namespace:     s.namespace,
+		now:           s.cluster.Now(),
+		failedQueries: map[string]error{},
+		nodes:         s.nodes.Items(),
+		pods:          s.pods.Items(),
+		podsKnown:     s.pods.Holds(s.namespace),
+		pending:       s.pending.Items(),
+		subnets:       s.subnets.Items(),
+		workloads:     maps.Clone(s.deployments.Items()),
 	}
 	maps.Copy(taken.workloads, s.daemonSets.Items())
 	if s.cluster.Partial() {

@@ -72,7 +72,13 @@ func BenchmarkRound(b *testing.B) {
 	baseWall, baseCPU := measure(b, 30, func(int) { serialExecs(b, client, source.pods.Items()) })
 	wall, cpu := measure(b, 400, round)
 	for unit, value := range map[string]float64{
-		"ns/op": 0, "wall-ms": wall, "cpu-ms": cpu, "baseline-wall-ms": baseWall, "baseline-cpu-ms": baseCPU, "x-faster": baseWall / wall, "x-less-cpu": baseCPU / cpu,
+		"ns/op":            0,
+		"wall-ms":          wall,
+		"cpu-ms":           cpu,
+		"baseline-wall-ms": baseWall,
+		"baseline-cpu-ms":  baseCPU,
+		"x-faster":         baseWall / wall,
+		"x-less-cpu":       baseCPU / cpu,
 	} {
 		b.ReportMetric(value, unit)
 	}

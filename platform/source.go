@@ -62,8 +62,13 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	}
 	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict {
 		return judge(snapshot{
-			api: *probed, applications: s.applications.Items(), partial: s.cluster.Partial(), monitors: s.monitors.Items(), singletons: s.singletons.Items(),
-			deployments: s.deployments.Items(), daemonSets: s.daemonSets.Items(),
+			api:          *probed,
+			applications: s.applications.Items(),
+			partial:      s.cluster.Partial(),
+			monitors:     s.monitors.Items(),
+			singletons:   s.singletons.Items(),
+			deployments:  s.deployments.Items(),
+			daemonSets:   s.daemonSets.Items(),
 		}).verdict()
 	}), nil
 }

@@ -102,10 +102,14 @@ func (p *cachedTenant) inputsOf(s *snapshot, t tenant) inputs {
 		return objects[kube.Key{Namespace: namespace, Name: name}].contentID
 	}
 	g := inputs{
-		tenant: t.contentID, collides: p.collides, anyPublishes: s.anyTenantPublishes(),
-		inherited: of(s.secrets, t.key.Namespace, valuesSecret), handedDown: of(s.secrets, p.namespace, valuesSecret),
-		inheritedHash: of(s.hashMaps, t.key.Namespace, tenantHashMap), ownHash: of(s.hashMaps, p.namespace, tenantHashMap),
-		systemHash: of(s.hashMaps, rootNamespace, systemHashMap),
+		tenant:        t.contentID,
+		collides:      p.collides,
+		anyPublishes:  s.anyTenantPublishes(),
+		inherited:     of(s.secrets, t.key.Namespace, valuesSecret),
+		handedDown:    of(s.secrets, p.namespace, valuesSecret),
+		inheritedHash: of(s.hashMaps, t.key.Namespace, tenantHashMap),
+		ownHash:       of(s.hashMaps, p.namespace, tenantHashMap),
+		systemHash:    of(s.hashMaps, rootNamespace, systemHashMap),
 	}
 	_, g.writerExists = s.writerOf(t.key.Namespace)
 	if t.isRoot() {

@@ -61,7 +61,13 @@ func TestTheHashesAreTheCharts(t *testing.T) {
 
 func TestATargetPathIsTypedAsHelmDoes(t *testing.T) {
 	for text, want := range map[string]string{
-		"123": "int64 123", "0": "int64 0", "0123": "string 0123", "True": "bool true", "null": "<nil> <nil>", `"123"`: "string 123", "": "string ",
+		"123":                   "int64 123",
+		"0":                     "int64 0",
+		"0123":                  "string 0123",
+		"True":                  "bool true",
+		"null":                  "<nil> <nil>",
+		`"123"`:                 "string 123",
+		"":                      "string ",
 		strings.Repeat("1", 64): "string " + strings.Repeat("1", 64),
 	} {
 		if value, ok := typedScalar(text, false); !ok || fmt.Sprintf("%T %[1]v", value) != want {

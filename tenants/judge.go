@@ -110,14 +110,16 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 		return outcome{state: stateInSync}
 	case t.lastAttempted != digest:
 		return outcome{
-			state: stateDrifted, reason: reasonNotAttempted,
+			state:  stateDrifted,
+			reason: reasonNotAttempted,
 			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s", t.key, s.staleKeys(t, composed.values)),
 			remedy: append(check.Reconcile(t.key.Namespace, t.key.Name, false),
 				check.Advice("If nothing happens, the helm-controller of its shard is not running.")),
 		}
 	default:
 		return outcome{
-			state: stateDrifted, reason: reasonNotApplied,
+			state:  stateDrifted,
+			reason: reasonNotApplied,
 			detail: fmt.Sprintf("Flux tried the current configuration of HelmRelease %s, but it is not deployed.%s", t.key, s.staleKeys(t, composed.values)),
 			remedy: []check.Step{
 				check.Advice("Read the failure and fix its cause; Flux retries by itself."),

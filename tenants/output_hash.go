@@ -46,12 +46,15 @@ func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {
 		return unknown(reasonNothingToCompare, kube.Key{})
 	case !found:
 		return outcome{
-			state: stateDrifted, reason: reasonMissing, remedy: rerender(t.key),
+			state:  stateDrifted,
+			reason: reasonMissing,
+			remedy: rerender(t.key),
 			detail: fmt.Sprintf("ConfigMap %s or its key %s is missing, so the tenant's applications do not notice its changes.", name, hashKey),
 		}
 	case stored != chartHash(withDefaults(composed)):
 		return outcome{
-			state: stateDrifted, remedy: rerender(t.key),
+			state:  stateDrifted,
+			remedy: rerender(t.key),
 			detail: fmt.Sprintf("The key %s of ConfigMap %s is not the hash of the values of HelmRelease %s.", hashKey, name, t.key),
 		}
 	default:

@@ -32,7 +32,9 @@ func (s *snapshot) judgeOutput(t tenant, composed values) outcome {
 	keys, problem := s.compareSecret(t, composed)
 	if problem == reasonMissing {
 		return outcome{
-			state: stateDrifted, reason: reasonMissing, remedy: rerender(t.key),
+			state:  stateDrifted,
+			reason: reasonMissing,
+			remedy: rerender(t.key),
 			detail: fmt.Sprintf("Secret %s/%s is missing or empty, so nothing in the tenant can be installed or upgraded.", t.namespace(), valuesSecret),
 		}
 	}
@@ -46,8 +48,12 @@ func secretOutcome(namespace string, writer kube.Key, differing []string, proble
 	case len(differing) == 0:
 		return outcome{state: stateInSync}
 	default:
-		return outcome{state: stateDrifted, remedy: rerender(writer), detail: fmt.Sprintf(
-			"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret, writer, check.List(differing))}
+		return outcome{
+			state:  stateDrifted,
+			remedy: rerender(writer),
+			detail: fmt.Sprintf(
+				"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret, writer, check.List(differing)),
+		}
 	}
 }
 

@@ -131,8 +131,13 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 	}
 	status, statusOK := kube.Decode[helm.Status](o.Status)
 	t := tenant{
-		contentID: new(bool), key: o.Key(), deleting: o.Deleting(), suspended: spec.Suspend, valuesFrom: spec.ValuesFrom,
-		inline: documentFromJSON(spec.Values), lastAttempted: status.LastAttemptedConfigDigest,
+		contentID:     new(bool),
+		key:           o.Key(),
+		deleting:      o.Deleting(),
+		suspended:     spec.Suspend,
+		valuesFrom:    spec.ValuesFrom,
+		inline:        documentFromJSON(spec.Values),
+		lastAttempted: status.LastAttemptedConfigDigest,
 	}
 	if len(status.History) > 0 { // which is not always in order
 		t.latest = new(slices.MaxFunc(status.History, func(a, b helm.Revision) int { return a.Version - b.Version }))

@@ -54,7 +54,9 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 
 func (s *source) snapshot() *snapshot {
 	taken := &snapshot{
-		tenants: s.tenants.Items(), secrets: s.secrets.Items(), hashMaps: maps.Clone(s.tenantHashes.Items()),
+		tenants:  s.tenants.Items(),
+		secrets:  s.secrets.Items(),
+		hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},
 		holds: func(kind, namespace string) bool {
 			return (kind == "Secret" && s.secrets.Holds(namespace)) || (kind == "ConfigMap" && s.tenantHashes.Holds(namespace))

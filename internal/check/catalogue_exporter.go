@@ -12,8 +12,12 @@ const (
 func exporterChecks() []Definition {
 	return []Definition{
 		{
-			Name: ObjectNotJudged, Severity: Warning, Wait: 15 * time.Minute, Labels: "collector subject reason",
-			Gauge: "cozystack_object_not_judged", Condition: "== 1",
+			Name:        ObjectNotJudged,
+			Severity:    Warning,
+			Wait:        15 * time.Minute,
+			Labels:      "collector subject reason",
+			Gauge:       "cozystack_object_not_judged",
+			Condition:   "== 1",
 			Help:        "1 if something that a check needs is malformed, past a limit or gone.",
 			Shared:      true,
 			Summary:     "Something that a check needs cannot be used.",

@@ -23,8 +23,12 @@ const (
 func ovnChecks() []Definition {
 	return []Definition{
 		{
-			Name: OVNSplitBrain, Severity: Critical, Wait: time.Minute, Labels: "db",
-			Gauge: "cozystack_ovn_split_brain", Condition: "== 1",
+			Name:        OVNSplitBrain,
+			Severity:    Critical,
+			Wait:        time.Minute,
+			Labels:      "db",
+			Gauge:       "cozystack_ovn_split_brain",
+			Condition:   "== 1",
 			Summary:     "An OVN database has split into several.",
 			Description: "The members of the <db> database serve different data. Restart nothing until you know which side to keep.",
 			Subject:     "<db>",
@@ -52,9 +56,13 @@ func ovnChecks() []Definition {
 			Subject:     "<db>/<server_id>",
 		},
 		{
-			Name: OVNMemberDown, Severity: Warning, Wait: 10 * time.Minute, Labels: "db member",
-			Gauge: "cozystack_ovn_member_down", Condition: "== 1",
-			Summary: "An OVN member is down.",
+			Name:      OVNMemberDown,
+			Severity:  Warning,
+			Wait:      10 * time.Minute,
+			Labels:    "db member",
+			Gauge:     "cozystack_ovn_member_down",
+			Condition: "== 1",
+			Summary:   "An OVN member is down.",
 			Description: "<member> has no running pod, or its <db> database does not answer." +
 				// The gauge has no label node, so the name is looked up.
 				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db $labels.member | query }}` +
@@ -104,8 +112,12 @@ func ovnChecks() []Definition {
 			Subject:     "<db>/<member>",
 		},
 		{
-			Name: OVNLeaderLabelWrong, Severity: Warning, Wait: 5 * time.Minute, Labels: "db member",
-			Gauge: "cozystack_ovn_member_leader_label_wrong", Condition: "== 1",
+			Name:        OVNLeaderLabelWrong,
+			Severity:    Warning,
+			Wait:        5 * time.Minute,
+			Labels:      "db member",
+			Gauge:       "cozystack_ovn_member_leader_label_wrong",
+			Condition:   "== 1",
 			Summary:     "An OVN leader label is wrong.",
 			Description: "The label ovn-<db>-leader of <member> disagrees with the real leader, so the Service ovn-<db> misleads its clients.",
 			Subject:     "<db>/<member>",

@@ -80,7 +80,10 @@ func savedForms() map[string]string {
 	rows := strings.SplitAfter(releaseTable, "\n")
 	older := strings.NewReplacer("generation: 2", "generation: 1", "is not ready", "is older").Replace(release)
 	return map[string]string{
-		"YAML": release, "JSON": asJSON, "a JSON array": "[" + asJSON + "]", "a table": releaseTable,
+		"YAML":              release,
+		"JSON":              asJSON,
+		"a JSON array":      "[" + asJSON + "]",
+		"a table":           releaseTable,
 		"a List":            "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
 		"a typed list":      `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` + strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
 		"twice":             release + "---\n" + older,
@@ -117,7 +120,9 @@ func TestEveryWayOfSavingGivesTheSameObjects(t *testing.T) {
 
 func TestOnlyAWholeListShowsThatAReleaseDoesNotExist(t *testing.T) {
 	for content, want := range map[string]bool{
-		releaseTable: true, savedForms()["grep -v True"]: false, archive(map[string]string{"flux/helmreleases/shop/web/hr.yaml": release}): false,
+		releaseTable:                 true,
+		savedForms()["grep -v True"]: false,
+		archive(map[string]string{"flux/helmreleases/shop/web/hr.yaml": release}): false,
 	} {
 		if c, err := load(content); err != nil || c.Holds(helm.Releases(), "shop") != want {
 			t.Errorf("%q: %v", content, err)

@@ -76,10 +76,14 @@ func TestFollowingTheRunbookClearsTheFault(t *testing.T) {
 // These faults need a repair that no command can make. Until then, neither remedy nor runbook may cost the quorum.
 func TestPastingEverythingKeepsTheQuorum(t *testing.T) {
 	t.Parallel()
-	crossed := lab.Fault{Name: "one database frozen in each of two pods", Want: []string{"nb OVNMemberDown", "sb OVNMemberDown"}, Inject: func(_ *lab.Central, _, a, b *lab.Member) {
-		a.NB.Freeze()
-		b.SB.Freeze()
-	}}
+	crossed := lab.Fault{
+		Name: "one database frozen in each of two pods",
+		Want: []string{"nb OVNMemberDown", "sb OVNMemberDown"},
+		Inject: func(_ *lab.Central, _, a, b *lab.Member) {
+			a.NB.Freeze()
+			b.SB.Freeze()
+		},
+	}
 	for _, fault := range []lab.Fault{crossed, lab.FaultNamed(t, "backlog"), lab.FaultNamed(t, "one-link-cut")} {
 		t.Run(fault.Name, func(t *testing.T) {
 			t.Parallel()

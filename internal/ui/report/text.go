@@ -48,7 +48,14 @@ func (w *textWriter) printf(format string, args ...any) { fmt.Fprintf(&w.Builder
 
 func (w *textWriter) paint(style, text string) string {
 	code := map[string]string{
-		"critical": "1;31", Failed: "1;31", "warning": "1;33", "unknown": "1;35", "informational": "36", OK: "32", "heading": "1", "danger": "1;31",
+		"critical":      "1;31",
+		Failed:          "1;31",
+		"warning":       "1;33",
+		"unknown":       "1;35",
+		"informational": "36",
+		OK:              "32",
+		"heading":       "1",
+		"danger":        "1;31",
 	}[style]
 	if !w.colour || code == "" {
 		return text

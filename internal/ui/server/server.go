@@ -50,7 +50,11 @@ func Run(ctx context.Context, set *collector.Set, options Options, log *slog.Log
 		return fmt.Errorf("cannot use --web.config.file: %w", err)
 	}
 	server := &http.Server{
-		Handler: routes(set, options, log), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: responseTimeout, WriteTimeout: responseTimeout, IdleTimeout: 5 * time.Minute,
+		Handler:           routes(set, options, log),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       responseTimeout,
+		WriteTimeout:      responseTimeout,
+		IdleTimeout:       5 * time.Minute,
 		// TCP probes of a TLS port would otherwise log a failed handshake each.
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 	}

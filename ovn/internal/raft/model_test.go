@@ -44,8 +44,18 @@ func healthy(size int) *raft {
 	for i := 1; i <= size; i++ {
 		host := fmt.Sprintf("192.0.2.%d", i)
 		r.servers = append(r.servers, &server{
-			pod: fmt.Sprint("m", i), id: fmt.Sprintf("%04x", 0x1111*i), host: host, address: "tcp:[" + host + "]:6643", cluster: "c1c1",
-			status: "cluster member", role: "follower", leader: "1111", term: 7, logEnd: 5001, silentFor: 200, match: 5000,
+			pod:       fmt.Sprint("m", i),
+			id:        fmt.Sprintf("%04x", 0x1111*i),
+			host:      host,
+			address:   "tcp:[" + host + "]:6643",
+			cluster:   "c1c1",
+			status:    "cluster member",
+			role:      "follower",
+			leader:    "1111",
+			term:      7,
+			logEnd:    5001,
+			silentFor: 200,
+			match:     5000,
 		})
 	}
 	r.servers[0].role = "leader"
