@@ -14,22 +14,30 @@ import (
 )
 
 func anchorsOf(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
-		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+		words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
 	}
 	return anchors
 }
 
 func TestEveryLinkResolves(t *testing.T) {
 	links := 0
-	for _, page := range slices.Concat([]string{"../README.md"}, lab.Must(filepath.Glob("*.md"))(t), lab.Must(filepath.Glob("runbooks/*.md"))(t)) {
-		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(lab.ReadFile(t, page), -1) {
+	linkPattern := regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
+	var pages []string
+	for _, pattern := range []string{"../*.md", "*.md", "runbooks/*.md"} {
+		pages = append(pages, lab.Must(filepath.Glob(pattern))(t)...)
+	}
+	for _, page := range pages {
+		for _, link := range linkPattern.FindAllStringSubmatch(lab.ReadFile(t, page), -1) {
 			target := page
 			links++
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			if _, err := os.Stat(target); err != nil || (link[2] != "" && !slices.Contains(anchorsOf(lab.ReadFile(t, target)), link[2])) {
+			if _, err := os.Stat(target); err != nil ||
+				(link[2] != "" && !slices.Contains(anchorsOf(lab.ReadFile(t, target)), link[2])) {
 				t.Errorf("%s has the dead link %s", page, link[0])
 			}
 		}
@@ -49,7 +57,7 @@ func TestTheExampleOfAcceptedFindingsIsRead(t *testing.T) {
 func TestEveryFlagIsDescribed(t *testing.T) {
 	usage := lab.ReadFile(t, "usage.md")
 	help := lab.Output(t, lab.Command("go", "run", "..", "--help"))
-	flags := regexp.MustCompile(`(?m)^ +--([\w.-]+)`).FindAllStringSubmatch(help, -1)
+	flags := regexp.MustCompile(`(?m)^ {2,6}--(?:\[no-\])?([\w.-]+)`).FindAllStringSubmatch(help, -1)
 	if len(flags) < 20 {
 		t.Fatalf("found only %d flags in:\n%s", len(flags), help)
 	}
