@@ -111,7 +111,12 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 	return func(o *kube.Object) (chartSource, bool) {
 		spec, _ := kube.Decode[chartSourceSpec](o.Spec)
 		status, _ := kube.Decode[chartSourceStatus](o.Status)
-		s := chartSource{suspended: spec.Suspend, renderedBy: helm.RenderedBy(o), needs: needsOf(kind, o, spec, status), installs: spec.installs()}
+		s := chartSource{
+			suspended:  spec.Suspend,
+			renderedBy: helm.RenderedBy(o),
+			needs:      needsOf(kind, o, spec, status),
+			installs:   spec.installs(),
+		}
 		ready := status.Conditions.Get(meta.ReadyCondition)
 		telling, failing := failureOf(status.Conditions)
 		isStatic := kind == "HelmRepository" && spec.Type == "oci" // which no controller looks at
@@ -161,7 +166,8 @@ func needsOf(kind string, o *kube.Object, spec chartSourceSpec, status chartSour
 func (s chartSourceSpec) installs() (releases []kube.Key) {
 	for _, variant := range s.Variants {
 		for _, c := range variant.Components {
-			if key := (kube.Key{Namespace: c.Install.Namespace, Name: cmp.Or(c.Install.ReleaseName, c.Name)}); key.Namespace != "" {
+			if key := (kube.Key{Namespace: c.Install.Namespace, Name: cmp.Or(c.Install.ReleaseName,
+				c.Name)}); key.Namespace != "" {
 				releases = append(releases, key)
 			}
 		}

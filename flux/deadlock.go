@@ -68,14 +68,17 @@ func (g graph) breakCycle(cycle []edge) []check.Step {
 	cut := slices.MinFunc(cycle, func(a, b edge) int { return cmp.Or(rank(a)-rank(b), a.from-b.from) })
 	from := g.keys[cut.from].Key
 	to := g.keys[cut.to].Key
-	remove := check.Advice("Remove %s from the dependsOn of %s, in the chart or the PackageSource that writes it if there is one.", to, from)
+	remove := check.Advice(
+		"Remove %s from the dependsOn of %s, in the chart or the PackageSource that writes it if there is one.", to,
+		from)
 	switch {
 	case cut.renders:
 		return stopWaiting(from)
 	case waitingParents[cut.to]:
 		return append([]check.Step{remove}, stopWaiting(to)...)
 	default:
-		return []check.Step{remove, check.Kubectl(from.Namespace, "get", "helmrelease", from.Name, "-o", "jsonpath={.spec.dependsOn}")}
+		return []check.Step{remove,
+			check.Kubectl(from.Namespace, "get", "helmrelease", from.Name, "-o", "jsonpath={.spec.dependsOn}")}
 	}
 }
 

@@ -28,7 +28,9 @@ type podEvidence struct {
 }
 
 // gatherEvidence lists pods only in the namespaces of the given roots.
-func gatherEvidence(ctx context.Context, cluster kube.Cluster, roots []kube.Key, all map[kube.Key]progress) podEvidence {
+func gatherEvidence(
+	ctx context.Context, cluster kube.Cluster, roots []kube.Key, all map[kube.Key]progress,
+) podEvidence {
 	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
 	defer cancel()
 	found := podEvidence{pods: map[string][]pod{}, workloads: map[kube.Key][]ref{}}

@@ -48,7 +48,8 @@ type failure struct {
 }
 
 func (f failure) needsAction() bool {
-	return slices.Contains([]string{causeImmutableField, causeStrictSchema, causeForceConflict, causeNoDeployedReleases}, f.cause)
+	return slices.Contains([]string{causeImmutableField, causeStrictSchema, causeForceConflict,
+		causeNoDeployedReleases}, f.cause)
 }
 
 type wording struct {
@@ -61,23 +62,33 @@ type wording struct {
 func wordings() []wording {
 	return []wording{
 		{causeRenderError, []string{
-			"execution error at (", "parse error at (", "YAML parse error on", "values don't meet the specifications of the schema",
+			"execution error at (", "parse error at (", "YAML parse error on",
+			"values don't meet the specifications of the schema",
 			`executing "`, ": template: ", "error converting YAML to JSON", "error while running post render",
 		}},
 		{causeForceConflict, []string{"cannot use force conflicts and force replace together"}},
 		{causeNoDeployedReleases, []string{"has no deployed releases"}},
 		{causeImmutableField, []string{
-			"is immutable", "are immutable", "updates to statefulset spec for fields other than", "may not change once set",
-			"cannot change roleRef", "pod updates may not change fields", "updates to parameters are forbidden", "updates to provisioner are forbidden",
+			"is immutable", "are immutable", "updates to statefulset spec for fields other than",
+			"may not change once set",
+			"cannot change roleRef", "pod updates may not change fields", "updates to parameters are forbidden",
+			"updates to provisioner are forbidden",
 		}},
-		{causeStrictSchema, []string{"field not declared in schema", "failed to create typed patch object", "must be of type"}},
-		{causeReleaseTooLarge, []string{"is invalid: data: Too long", "Request entity too large", "request is too large", "message larger than max"}},
-		{causeHookFailed, []string{"hooks failed", "failed pre-install", "failed post-install", "failed pre-upgrade", "failed post-upgrade"}},
+		{causeStrictSchema, []string{"field not declared in schema", "failed to create typed patch object",
+			"must be of type"}},
+		{causeReleaseTooLarge,
+			[]string{"is invalid: data: Too long", "Request entity too large", "request is too large",
+				"message larger than max"}},
+		{causeHookFailed, []string{"hooks failed", "failed pre-install", "failed post-install", "failed pre-upgrade",
+			"failed post-upgrade"}},
 		{causeWebhookUnreachable, []string{"failed calling webhook", "conversion webhook for"}},
-		{causeMissingCRD, []string{"no matches for kind", "resource mapping not found", "ensure CRDs are installed first"}},
+		{causeMissingCRD, []string{"no matches for kind", "resource mapping not found",
+			"ensure CRDs are installed first"}},
 		{causeOwnershipConflict, []string{"invalid ownership metadata", "cannot be imported into the current release"}},
 		{causeRejected, []string{"denied the request", "denied request", "is forbidden", "is invalid"}},
-		{causeWorkloadNotReady, []string{"timeout", "timed out", "stalled resources", "deadline exceeded", "would exceed context deadline", "client rate limiter Wait"}},
+		{causeWorkloadNotReady,
+			[]string{"timeout", "timed out", "stalled resources", "deadline exceeded", "would exceed context deadline",
+				"client rate limiter Wait"}},
 	}
 }
 
@@ -93,8 +104,10 @@ var (
 	servicePattern  = regexp.MustCompile(`"https://([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc`)
 	conflictPattern = regexp.MustCompile(`(\w{1,63}) "` + dnsName + `" in namespace "([a-z0-9-]{0,63})" exists`)
 	setPattern      = regexp.MustCompile(`StatefulSet(?:\.apps)? "` + dnsName + `" is invalid`)
-	valuesPattern   = regexp.MustCompile(`^could not resolve (Secret|ConfigMap) chart values reference '([a-z0-9-]+)/` + dnsName + `'`)
-	buildingPattern = regexp.MustCompile(`is not ready: (does not have an artifact|latest generation|building artifact|reconciliation in progress|processing object)`)
+	valuesPattern   = regexp.MustCompile(
+		`^could not resolve (Secret|ConfigMap) chart values reference '([a-z0-9-]+)/` + dnsName + `'`)
+	buildingPattern = regexp.MustCompile(`is not ready: (does not have an artifact|latest generation|building ` +
+		`artifact|reconciliation in progress|processing object)`)
 )
 
 // maxObjects bounds the names that are taken from one message.
@@ -177,5 +190,8 @@ func classifyFetch(message string) failure {
 	if buildingPattern.MatchString(message) {
 		return failure{}
 	}
-	return failure{cause: causeSourceNotReady, fileLost: strings.HasPrefix(message, "Source not ready") || strings.HasPrefix(message, "Could not load chart")}
+	return failure{
+		cause:    causeSourceNotReady,
+		fileLost: strings.HasPrefix(message, "Source not ready") || strings.HasPrefix(message, "Could not load chart"),
+	}
 }

@@ -51,7 +51,12 @@ func (g graph) reversed() [][]int {
 // cycleGroups returns the sets of releases that lie on cycles with each other: the
 // strongly connected components, by Tarjan's algorithm, in linear time.
 func (g graph) cycleGroups() [][]int {
-	t := tarjan{graph: g, order: make([]int, len(g.keys)), low: make([]int, len(g.keys)), onStack: make([]bool, len(g.keys))}
+	t := tarjan{
+		graph:   g,
+		order:   make([]int, len(g.keys)),
+		low:     make([]int, len(g.keys)),
+		onStack: make([]bool, len(g.keys)),
+	}
 	for node := range g.keys {
 		if t.order[node] == 0 {
 			t.visit(node)

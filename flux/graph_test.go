@@ -58,7 +58,8 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 		edges := randomEdges(random)
 		s := graphOf(edges, func(int) *trouble {
 			fails := &trouble{phase: failed, details: &details{failure: failure{cause: causeRenderError}}}
-			return []*trouble{nil, nil, fails, {phase: running}, {phase: waiting}, {phase: waiting}, {phase: waiting}}[random.IntN(7)]
+			return []*trouble{nil, nil, fails, {phase: running}, {phase: waiting}, {phase: waiting},
+				{phase: waiting}}[random.IntN(7)]
 		})
 		v := judge(s)
 		got := map[int]int{}
@@ -68,8 +69,10 @@ func TestEachReleaseIsARootIsCountedUnderOneOrIsInProgress(t *testing.T) {
 			}
 		}
 		want, inProgress := plainRoots(s, edges)
-		if !maps.Equal(got, want) || domain.Count(v.Pending)["release"] != inProgress || len(v.chains)+inProgress != v.releases.Total-v.releases.Ready {
-			t.Fatalf("seed %d: roots %v, want %v; in progress %v, want %d; edges %v", seed, got, want, domain.Count(v.Pending), inProgress, edges)
+		if !maps.Equal(got, want) || domain.Count(v.Pending)["release"] != inProgress ||
+			len(v.chains)+inProgress != v.releases.Total-v.releases.Ready {
+			t.Fatalf("seed %d: roots %v, want %v; in progress %v, want %d; edges %v", seed, got, want,
+				domain.Count(v.Pending), inProgress, edges)
 		}
 	}
 }

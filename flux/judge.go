@@ -116,10 +116,14 @@ func (j *judgement) addUnexplained(w *waits, node int) {
 // addHazards leaves out those that have struck already.
 func (j *judgement) addHazards(w *waits, roots map[int]check.Finding) {
 	for _, hazard := range w.hazards {
-		node, troubled := w.number[releaseRef(kube.Key{Namespace: hazard.Labels["release_namespace"], Name: hazard.Labels["release"]})]
+		node, troubled := w.number[releaseRef(kube.Key{
+			Namespace: hazard.Labels["release_namespace"],
+			Name:      hazard.Labels["release"],
+		})]
 		root := roots[node]
 		name := hazard.Labels["hazard"]
-		struck := (name == hazardLatentDeadlock && root.Check == check.HelmReleaseDeadlock) || (name == hazardForce && root.Labels["cause"] == causeForceConflict)
+		struck := (name == hazardLatentDeadlock && root.Check == check.HelmReleaseDeadlock) ||
+			(name == hazardForce && root.Labels["cause"] == causeForceConflict)
 		if !troubled || !struck {
 			j.Add(hazard)
 		}

@@ -50,16 +50,20 @@ func snapshotOf(t testing.TB, releases ...string) snapshot {
 
 // state is a status with only the condition Ready.
 func state(status, reason, message, since string) string {
-	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: %q, reason: %q, message: %q, lastTransitionTime: %q}]}`, status, reason, message, since)
+	return fmt.Sprintf(
+		`status: {conditions: [{type: Ready, status: %q, reason: %q, message: %q, lastTransitionTime: %q}]}`, status,
+		reason, message, since)
 }
 
 // retrying is a release in the attempt that follows a failure.
 func retrying(message string) string {
-	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: Unknown, message: Running, lastTransitionTime: %q}, {type: Released, status: "False", message: %q}]}`, justNow, message)
+	return fmt.Sprintf(`status: {conditions: [{type: Ready, status: Unknown, message: Running, lastTransitionTime: `+
+		`%q}, {type: Released, status: "False", message: %q}]}`, justNow, message)
 }
 
 func waitsOn(name string) string {
-	return "spec: {dependsOn: [{name: " + name + "}]}, " + state("False", "DependencyNotReady", "dependency 'ns/"+name+"' is not ready", longAgo)
+	return "spec: {dependsOn: [{name: " + name + "}]}, " +
+		state("False", "DependencyNotReady", "dependency 'ns/"+name+"' is not ready", longAgo)
 }
 
 func installing(since string) string {
@@ -70,7 +74,8 @@ func installing(since string) string {
 func brief(v domain.Verdict) string {
 	var words []string
 	for _, f := range v.Findings {
-		word := cmp.Or(f.Labels["release"], f.Labels["source"], f.Labels["package"]) + ":" + cmp.Or(f.Labels["cause"], f.Labels["hazard"], strings.TrimPrefix(string(f.Check), "HelmRelease"))
+		word := cmp.Or(f.Labels["release"], f.Labels["source"], f.Labels["package"]) + ":" +
+			cmp.Or(f.Labels["cause"], f.Labels["hazard"], strings.TrimPrefix(string(f.Check), "HelmRelease"))
 		if f.Blocked != nil && *f.Blocked > 0 {
 			word += fmt.Sprint("+", *f.Blocked)
 		}
@@ -116,13 +121,17 @@ func TestCycles(t *testing.T) {
 func TestHazards(t *testing.T) {
 	const force = "spec: {upgrade: {force: true, serverSideApply: enabled}}"
 	expect(t,
-		given("b:DependencyMissing", "spec: {}"+ready, "spec: {dependsOn: [{name: a}, {name: a, namespace: other}]}"+ready),
+		given("b:DependencyMissing", "spec: {}"+ready,
+			"spec: {dependsOn: [{name: a}, {name: a, namespace: other}]}"+ready),
 		given("", "spec: {dependsOn: text, values: 3, upgrade: []}, status: []"),
 		given("a:force_with_ssa", force, "spec: {upgrade: {force: true}}"),
 		given("a:force_conflict", force+", "+retrying("cannot use force conflicts and force replace together")),
-		given("a:deprecated_vm_profile", "spec: {values: {instanceProfile: centos.7}}", "spec: {values: {instanceProfile: centos.stream9}}"),
-		given("a:foundationdb_image_type", "spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}"),
-		given("a:kubernetes_too_old", "spec: {values: {version: v1.32, addons: {fluxcd: {enabled: true}}}}", "spec: {values: {version: v1.32}}"),
+		given("a:deprecated_vm_profile", "spec: {values: {instanceProfile: centos.7}}",
+			"spec: {values: {instanceProfile: centos.stream9}}"),
+		given("a:foundationdb_image_type", "spec: {values: {imageType: unified}}",
+			"spec: {values: {imageType: unified}}", "spec: {values: {imageType: unified}}"),
+		given("a:kubernetes_too_old", "spec: {values: {version: v1.32, addons: {fluxcd: {enabled: true}}}}",
+			"spec: {values: {version: v1.32}}"),
 	)
 	old := snapshotOf(t)
 	old.kubernetes = helm.ParseMinor("v1.9.0")
@@ -135,7 +144,8 @@ func TestOnlyTheRootIsAFinding(t *testing.T) {
 	const suspendedSpec, goneSince = "spec: {suspend: true}", `metadata: {deletionTimestamp: %q}`
 	expect(t,
 		given("a:workload_not_ready+2", retrying("context deadline exceeded"), waitsOn("a"), waitsOn("b")),
-		given("b:render_error+2 a:rejected", retrying("x is forbidden"), retrying("parse error at (x)"), waitsOn("b"), waitsOn("c")),
+		given("b:render_error+2 a:rejected", retrying("x is forbidden"), retrying("parse error at (x)"), waitsOn("b"),
+			waitsOn("c")),
 		given("", installing(justNow), waitsOn("a"), waitsOn("b")),
 		given("a:not_reconciled+1", installing(longAgo), waitsOn("a")),
 		given("", state("True", "", "", justNow), waitsOn("a")),
@@ -146,58 +156,86 @@ func TestOnlyTheRootIsAFinding(t *testing.T) {
 		given("", fmt.Sprintf(goneSince, justNow)+ready),
 		given("a:uninstall_stuck", fmt.Sprintf(goneSince, longAgo)+ready),
 		given("a:not_reconciled", `metadata: {creationTimestamp: "`+longAgo+`"}`),
-		given("b:missing_crd+1", retrying("timeout waiting for: [HelmRelease/ns/b status: 'InProgress']"), retrying("no matches for kind")+childOf),
-		given("", `status: {conditions: [{type: Ready, status: "True"}, {type: Released, status: "False", message: field is immutable}]}`),
-		given("", `metadata: {generation: 2}, status: {conditions: [{type: Ready, status: Unknown}, {type: Released, status: "False", observedGeneration: 1, message: timeout}]}`),
+		given("b:missing_crd+1", retrying("timeout waiting for: [HelmRelease/ns/b status: 'InProgress']"),
+			retrying("no matches for kind")+childOf),
+		given("",
+			`status: {conditions: [{type: Ready, status: "True"}, {type: Released, status: "False", message: `+
+				`field is immutable}]}`),
+		given("",
+			`metadata: {generation: 2}, status: {conditions: [{type: Ready, status: Unknown}, {type: `+
+				`Released, status: "False", observedGeneration: 1, message: timeout}]}`),
 	)
 }
 
 func TestEachFailureGetsItsCauseAndNoValue(t *testing.T) {
 	const lead, password = "Helm upgrade failed for release ns/timeout with chart is-invalid@1.0.0: ", "hunter2"
 	for _, c := range [][3]string{
-		{causeImmutableField, `StatefulSet.apps "db" is invalid: spec: updates to statefulset spec for fields other than replicas`, "StatefulSet"},
+		{causeImmutableField,
+			`StatefulSet.apps "db" is invalid: spec: updates to statefulset spec for fields other than replicas`,
+			"StatefulSet"},
 		{causeImmutableField, "may not change once set", ""},
 		{causeStrictSchema, "failed to create typed patch object", ""},
 		{causeNoDeployedReleases, `"a" has no deployed releases`, ""},
-		{causeWorkloadNotReady, "timeout waiting for: [Deployment/apps/web status: 'InProgress']", "Deployment apps/web"},
-		{causeMissingCRD, `resource mapping not found: no matches for kind "Issuer" in version "cert-manager.io/v1"`, "Issuer (cert-manager.io)"},
-		{causeWebhookUnreachable, `failed calling webhook "w.example.org": Post "https://hook.certs.svc:443/v?timeout=30s": context deadline exceeded`, "w.example.org at Service certs/hook"},
+		{causeWorkloadNotReady, "timeout waiting for: [Deployment/apps/web status: 'InProgress']",
+			"Deployment apps/web"},
+		{causeMissingCRD, `resource mapping not found: no matches for kind "Issuer" in version "cert-manager.io/v1"`,
+			"Issuer (cert-manager.io)"},
+		{causeWebhookUnreachable,
+			`failed calling webhook "w.example.org": Post "https://hook.certs.svc:443/v?timeout=30s": ` +
+				`context deadline exceeded`, "w.example.org at Service certs/hook"},
 		{causeRejected, `admission webhook "policy.example.org" denied the request: no`, "policy.example.org"},
 		{causeRejected, `pods "x" is forbidden: exceeded quota`, "ResourceQuota"},
-		{causeHookFailed, "pre-upgrade hooks failed: job migrate failed: BackoffLimitExceeded, timed out", "Job migrate"},
+		{causeHookFailed, "pre-upgrade hooks failed: job migrate failed: BackoffLimitExceeded, timed out",
+			"Job migrate"},
 		{causeRenderError, "execution error at (t.yaml:1:2): the field is immutable, timeout", ""},
-		{causeOwnershipConflict, `ConfigMap "c" in namespace "ns" exists and cannot be imported into the current release`, "ConfigMap ns/c"},
+		{causeOwnershipConflict,
+			`ConfigMap "c" in namespace "ns" exists and cannot be imported into the current release`, "ConfigMap ns/c"},
 		{causeReleaseTooLarge, `Secret "sh.helm" is invalid: data: Too long`, ""},
 		{causeOther, "something new", ""},
 	} {
 		v := judge(snapshotOf(t, retrying(lead+c[1]+" "+password)))
-		if brief(v.Verdict) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) || strings.Contains(fmt.Sprintf("%+v", v), password) {
+		if brief(v.Verdict) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) ||
+			strings.Contains(fmt.Sprintf("%+v", v), password) {
 			t.Errorf("%q gave %+v", c, v.Findings)
 		}
 	}
-	expect(t, given("a:values_missing", state("False", "ValuesError", "could not resolve Secret chart values reference 'ns/v' with key 'k': not found", justNow)))
+	expect(
+		t, given("a:values_missing",
+			state("False", "ValuesError",
+				"could not resolve Secret chart values reference 'ns/v' with key 'k': not found", justNow)))
 }
 
 func TestATimeoutNamesThePodAndItsState(t *testing.T) {
-	for status, want := range map[string]string{
-		`phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: hunter2}}}]`:        "fails its image pull (ImagePullBackOff)",
-		`phase: Running, containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]`:                          "is in a crash loop",
-		`phase: Pending, conditions: [{type: PodScheduled, status: "False", message: unbound PersistentVolumeClaims}]`: "waiting for a volume",
-		`phase: Running`: "runs, but is not ready",
+	for _, row := range []struct{ status, want string }{
+		{`phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: hunter2}}}]`,
+			"fails its image pull (ImagePullBackOff)"},
+		{`phase: Running, containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]`, "is in a crash loop"},
+		{`phase: Pending, conditions: [{type: PodScheduled, status: "False", message: unbound PersistentVolumeClaims}]`,
+			"waiting for a volume"},
+		{`phase: Running`, "runs, but is not ready"},
 	} {
 		s := snapshotOf(t, retrying("timeout waiting for: [Deployment/ns/web status: 'InProgress']"))
-		own, _ := trimPod(kubetest.Object(t, "ns", "web-6d4b75cb6d-x2k4q", "metadata: {ownerReferences: [{kind: ReplicaSet, name: web-6d4b75cb6d}]}, status: {"+status+"}"))
-		other := pod{name: "web-0ther-5f6c7-aaaaa", owner: kube.Owner{Kind: "ReplicaSet", Name: "web-0ther-5f6c7"}, state: "is pending"}
+		own, _ := trimPod(
+			kubetest.Object(t, "ns", "web-6d4b75cb6d-x2k4q",
+				"metadata: {ownerReferences: [{kind: ReplicaSet, name: web-6d4b75cb6d}]}, status: {"+row.status+"}"))
+		other := pod{
+			name:  "web-0ther-5f6c7-aaaaa",
+			owner: kube.Owner{Kind: "ReplicaSet", Name: "web-0ther-5f6c7"},
+			state: "is pending",
+		}
 		s.pods.pods = map[string][]pod{"ns": {other, own}}
-		if detail := judge(s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") || !strings.Contains(detail, want) || strings.Contains(detail, "hunter2") {
-			t.Errorf("%s gave %s", status, detail)
+		if detail := judge(s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") ||
+			!strings.Contains(detail, row.want) || strings.Contains(detail, "hunter2") {
+			t.Errorf("%s gave %s", row.status, detail)
 		}
 	}
 }
 
 func TestSourcesAndPackages(t *testing.T) {
-	fetches := "spec: {chartRef: {kind: OCIRepository, name: s}}, " + state("False", "SourceNotReady", "OCIRepository 'ns/s' is not ready: no", longAgo)
-	needsQ := `status: {dependencies: {q: {ready: false}}, conditions: [{type: Ready, status: "False", reason: DependenciesNotReady}]}`
+	fetches := "spec: {chartRef: {kind: OCIRepository, name: s}}, " +
+		state("False", "SourceNotReady", "OCIRepository 'ns/s' is not ready: no", longAgo)
+	needsQ := `status: {dependencies: {q: {ready: false}}, conditions: [{type: Ready, status: "False", reason: ` +
+		`DependenciesNotReady}]}`
 	broken := state("False", "OCIArtifactPullFailed", "", justNow)
 	for _, c := range []struct {
 		releases     []string
@@ -209,10 +247,15 @@ func TestSourcesAndPackages(t *testing.T) {
 		{nil, [][3]string{{"OCIRepository", "s", state("Unknown", "Progressing", "", justNow)}}, ""},
 		{nil, [][3]string{{"OCIRepository", "s", state("Unknown", "Progressing", "", longAgo)}}, "s:SourceNotReady"},
 		{nil, [][3]string{{"OCIRepository", "s", "spec: {suspend: true}, " + broken}}, ""},
-		{nil, [][3]string{{"HelmRepository", "s", `metadata: {creationTimestamp: "` + longAgo + `"}, spec: {type: oci}`}}, ""},
-		{nil, [][3]string{{"OCIRepository", "s", broken}, {kindPackageSource, "p", "spec: {sourceRef: {kind: OCIRepository, name: s, namespace: ns}}, " + broken}}, "s:SourceNotReady"},
+		{nil,
+			[][3]string{{"HelmRepository", "s", `metadata: {creationTimestamp: "` + longAgo + `"}, spec: {type: oci}`}},
+			""},
+		{nil, [][3]string{{"OCIRepository", "s", broken},
+			{kindPackageSource, "p", "spec: {sourceRef: {kind: OCIRepository, name: s, namespace: ns}}, " + broken}},
+			"s:SourceNotReady"},
 		{nil, [][3]string{{kindPackage, "p", needsQ}}, "p:dependency_missing"},
-		{nil, [][3]string{{kindPackage, "p", needsQ}, {kindPackage, "q", state("False", "VariantNotFound", "", justNow)}}, "q:variant_missing"},
+		{nil, [][3]string{{kindPackage, "p", needsQ},
+			{kindPackage, "q", state("False", "VariantNotFound", "", justNow)}}, "q:variant_missing"},
 		{nil, [][3]string{{kindPackage, "q", needsQ}}, "q:dependency_cycle"},
 	} {
 		s := snapshotOf(t, c.releases...)
@@ -244,7 +287,11 @@ func TestWorkInProgressHasItsOwnDeadlineOrThatOfWhatItWaitsFor(t *testing.T) {
 	deadline := kube.Time(justNow).Add(2*5*time.Minute + slack)
 	var want []domain.Work
 	for _, name := range []string{"a", "b", "c"} {
-		want = append(want, domain.Work{Kind: workRelease, Subject: kube.Key{Namespace: "ns", Name: name}, Deadline: deadline})
+		want = append(want, domain.Work{
+			Kind:     workRelease,
+			Subject:  kube.Key{Namespace: "ns", Name: name},
+			Deadline: deadline,
+		})
 	}
 	if got := judge(snapshotOf(t, installing(justNow), waitsOn("a"), waitsOn("b"))).Pending; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -253,7 +300,8 @@ func TestWorkInProgressHasItsOwnDeadlineOrThatOfWhatItWaitsFor(t *testing.T) {
 
 func TestEveryMemberIsToldTheSameEdge(t *testing.T) {
 	found := judge(snapshotOf(t, "", "spec: {dependsOn: [{name: c}]}"+childOf, needsA)).Findings
-	if !strings.Contains(found[0].Detail, "ns/a waits for its child ns/b, which depends on ns/c, which depends on ns/a.") {
+	if !strings.Contains(found[0].Detail,
+		"ns/a waits for its child ns/b, which depends on ns/c, which depends on ns/a.") {
 		t.Error(found[0].Detail)
 	}
 	for _, f := range found {

@@ -87,7 +87,8 @@ func (l *layout) judgeCycles() {
 	}
 	for _, group := range g.cycleGroups() {
 		g.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
-			l.addHazard(hazardLatentDeadlock, g.keys[node].Key, "can hang in its next upgrade, on a cycle: "+cycle, remedy...)
+			l.addHazard(hazardLatentDeadlock, g.keys[node].Key, "can hang in its next upgrade, on a cycle: "+cycle,
+				remedy...)
 		})
 	}
 }
@@ -104,9 +105,11 @@ func (l *layout) whereToChange(key kube.Key) check.Step {
 	}
 	switch o := l.releases[key].owner; {
 	case o.kind == kindPackage:
-		return check.Advice("A change stays only in the Package, under spec.components: %s", check.Command("kubectl", "edit", "packages.cozystack.io", o.name))
+		return check.Advice("A change stays only in the Package, under spec.components: %s",
+			check.Command("kubectl", "edit", "packages.cozystack.io", o.name))
 	case o.kind != "" && o.name != "":
-		return check.Advice("A change stays only in the application: %s", check.Kubectl(key.Namespace, "edit", strings.ToLower(o.kind)+".apps.cozystack.io", o.name))
+		return check.Advice("A change stays only in the application: %s",
+			check.Kubectl(key.Namespace, "edit", strings.ToLower(o.kind)+".apps.cozystack.io", o.name))
 	default:
 		return check.Advice("To change it: %s", check.Kubectl(key.Namespace, "edit", "helmrelease", key.Name))
 	}

@@ -38,7 +38,8 @@ func stateOf(status corev1.PodStatus) (state string, crashed bool) {
 		switch {
 		case c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue:
 			return "", false
-		case c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse && strings.Contains(strings.ToLower(c.Message), "volume"):
+		case c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse &&
+			strings.Contains(strings.ToLower(c.Message), "volume"):
 			return "is unschedulable, waiting for a volume", false
 		case c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse:
 			return "is unschedulable", false
@@ -93,7 +94,8 @@ func (p pod) belongsTo(workload ref) bool {
 	switch {
 	case p.owner.Kind == "":
 		suffix, named := strings.CutPrefix(p.name, workload.Name+"-")
-		return (named && workload.makesPods() && suffixPatterns[workload.kind].MatchString(suffix)) || (workload.kind == "Pod" && p.name == workload.Name)
+		return (named && workload.makesPods() && suffixPatterns[workload.kind].MatchString(suffix)) ||
+			(workload.kind == "Pod" && p.name == workload.Name)
 	case p.owner.Kind == "ReplicaSet" && workload.kind == "Deployment":
 		hash, named := strings.CutPrefix(p.owner.Name, workload.Name+"-")
 		return named && !strings.Contains(hash, "-")
@@ -126,24 +128,32 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 	}
 	suspects := suspectsOf(t, w.pods.workloads[key])
 	for _, workload := range suspects {
-		pods := slices.DeleteFunc(slices.Clone(w.pods.pods[workload.Namespace]), func(p pod) bool { return !p.belongsTo(workload) })
+		pods := slices.DeleteFunc(slices.Clone(w.pods.pods[workload.Namespace]), func(p pod) bool {
+			return !p.belongsTo(workload)
+		})
 		if len(pods) == 0 {
 			continue
 		}
 		first := slices.MinFunc(pods, func(a, b pod) int { return cmp.Compare(a.name, b.name) })
-		remedy := steps("Flux retries by itself once the pod can run. See why it cannot:", check.Kubectl(workload.Namespace, "describe", "pod", first.name))
+		remedy := steps("Flux retries by itself once the pod can run. See why it cannot:",
+			check.Kubectl(workload.Namespace, "describe", "pod", first.name))
 		if first.crashed {
-			remedy = append(remedy, check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--previous", "--tail=30"))
+			remedy = append(remedy,
+				check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--previous", "--tail=30"))
 		} else if workload.kind == "Job" {
-			remedy = append(remedy, check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--tail=30"))
+			remedy = append(remedy,
+				check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--tail=30"))
 		}
 		blamed := workload.String()
 		if len(t.objects) > 0 {
 			blamed = listOf(suspects)
 		}
-		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state), append(remedy, w.whereToChange(key))
+		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state),
+			append(remedy, w.whereToChange(key))
 	}
 	blamed := cmp.Or(listOf(t.objects), unnamed)
-	return lead + blamed + ". No pod of it is seen to fail now", steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
-		check.Kubectl(t.targetNamespace, "get", "events", "--field-selector=type=Warning", "--sort-by=.lastTimestamp"), w.whereToChange(key))
+	return lead + blamed + ". No pod of it is seen to fail now",
+		steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
+			check.Kubectl(t.targetNamespace, "get", "events", "--field-selector=type=Warning",
+				"--sort-by=.lastTimestamp"), w.whereToChange(key))
 }

@@ -98,7 +98,8 @@ func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
 		status, _ := kube.Decode[progressStatus](o.Status)
 		ready := status.Conditions.Get(meta.ReadyCondition)
 		p := progress{changed: kube.Time(ready.Changed).Unix()}
-		if ready.Status == "True" && !status.behind(o) && !o.Deleting() && !bytes.Contains(o.Spec, []byte(`"suspend"`)) {
+		if ready.Status == "True" && !status.behind(o) && !o.Deleting() &&
+			!bytes.Contains(o.Spec, []byte(`"suspend"`)) {
 			return p, true
 		}
 		spec, _ := kube.Decode[progressSpec](o.Spec)
@@ -111,10 +112,12 @@ func trimProgress(keepMessages bool) func(*kube.Object) (progress, bool) {
 }
 
 var (
-	dependencyPattern = regexp.MustCompile(`^(?:dependency '([a-z0-9-]+)/([a-z0-9.-]+)'|unable to get '([a-z0-9-]+)/([a-z0-9.-]+)' dependency)`)
-	waitingPattern    = regexp.MustCompile(`^(dependency |unable to get .*dependency)`)
-	sourcePattern     = regexp.MustCompile(`^(\w+) '([a-z0-9-]+)/([a-z0-9.-]+)' is not ready|^could not get Source object|^Source not ready|^Could not load chart`)
-	runningPattern    = regexp.MustCompile(`^Running '\w+' action with timeout of (\w+)`)
+	dependencyPattern = regexp.MustCompile(
+		`^(?:dependency '([a-z0-9-]+)/([a-z0-9.-]+)'|unable to get '([a-z0-9-]+)/([a-z0-9.-]+)' dependency)`)
+	waitingPattern = regexp.MustCompile(`^(dependency |unable to get .*dependency)`)
+	sourcePattern  = regexp.MustCompile(`^(\w+) '([a-z0-9-]+)/([a-z0-9.-]+)' is not ready|^could not get Source ` +
+		`object|^Source not ready|^Could not load chart`)
+	runningPattern = regexp.MustCompile(`^Running '\w+' action with timeout of (\w+)`)
 )
 
 func dependencyIn(message string) kube.Key {
@@ -134,10 +137,12 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		since:   kube.Time(ready.Changed),
 		limit:   longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
 	}
-	if ready.Status == "False" && (ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
+	if ready.Status == "False" &&
+		(ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
 		t.phase = waiting
 		t.named = dependencyIn(ready.Message)
-		t.namedMissing = strings.HasPrefix(ready.Message, "unable to get") && strings.Contains(ready.Message, "not found")
+		t.namedMissing = strings.HasPrefix(ready.Message, "unable to get") &&
+			strings.Contains(ready.Message, "not found")
 		if !o.Deleting() && !spec.Suspend {
 			return t
 		}
@@ -174,7 +179,9 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 	case t.ready:
 		t.phase = unobserved
 		t.since = specChanged(o)
-	case ready.Status == "False" && (ready.Reason == "SourceNotReady" || ready.Reason == meta.ArtifactFailedReason || sourcePattern.MatchString(ready.Message)):
+	case ready.Status == "False" &&
+		(ready.Reason == "SourceNotReady" || ready.Reason == meta.ArtifactFailedReason ||
+			sourcePattern.MatchString(ready.Message)):
 		t.phase = fetching
 		t.source = sourceOf(o, spec, status)
 		t.failure = classifyFetch(ready.Message)
@@ -248,7 +255,8 @@ func later(a, b time.Time) time.Time {
 }
 
 func sourceOf(o *kube.Object, spec progressSpec, status progressStatus) ref {
-	if groups := sourcePattern.FindStringSubmatch(status.Conditions.Get(meta.ReadyCondition).Message); groups != nil && groups[1] != "" {
+	if groups := sourcePattern.FindStringSubmatch(status.Conditions.Get(meta.ReadyCondition).Message); groups != nil &&
+		groups[1] != "" {
 		return ref{groups[1], kube.Key{Namespace: groups[2], Name: groups[3]}}
 	}
 	if namespace, name, made := strings.Cut(status.HelmChart, "/"); made && spec.ChartRef.Name == "" {

@@ -78,14 +78,18 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		hasHistory:   bytes.Contains(o.Status, []byte(`"history"`)),
 		hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),
 		// With "auto" it depends on how the release was first installed, which the object does not say.
-		forcesWithSSA:       spec.Upgrade.Force && spec.Upgrade.ServerSideApply == "enabled",
-		deprecatedVMProfile: slices.Contains(deprecatedProfiles(), spec.Values.InstanceProfile) || strings.HasPrefix(spec.Values.InstanceType, "gn1."),
-		unifiedImage:        spec.Values.ImageType == unifiedImage,
-		oldTenantFlux:       spec.Values.Addons.FluxCD.Enabled && helm.ParseMinor(spec.Values.Version).Before(oldestKubernetes()),
+		forcesWithSSA: spec.Upgrade.Force && spec.Upgrade.ServerSideApply == "enabled",
+		deprecatedVMProfile: slices.Contains(deprecatedProfiles(), spec.Values.InstanceProfile) ||
+			strings.HasPrefix(spec.Values.InstanceType, "gn1."),
+		unifiedImage: spec.Values.ImageType == unifiedImage,
+		oldTenantFlux: spec.Values.Addons.FluxCD.Enabled &&
+			helm.ParseMinor(spec.Values.Version).Before(oldestKubernetes()),
 	}
 	for _, d := range spec.DependsOn {
 		if d.Name != "" {
-			r.dependsOn = append(r.dependsOn, dependency{kube.Key{Namespace: cmp.Or(d.Namespace, o.Metadata.Namespace), Name: d.Name}, d.ReadyExpr != ""})
+			r.dependsOn = append(r.dependsOn,
+				dependency{kube.Key{Namespace: cmp.Or(d.Namespace, o.Metadata.Namespace), Name: d.Name},
+					d.ReadyExpr != ""})
 		}
 	}
 	if o.Row {
@@ -157,6 +161,9 @@ type foundationDB struct {
 func trimFoundationDB(o *kube.Object) (foundationDB, bool) {
 	spec, _ := kube.Decode[map[string]json.RawMessage](o.Spec)
 	imageType, _ := kube.Decode[string](spec["imageType"])
-	owner := kube.Key{Namespace: o.Metadata.Namespace, Name: cmp.Or(helm.RenderedBy(o).Name, helm.Owner(o), o.Metadata.Name)}
+	owner := kube.Key{
+		Namespace: o.Metadata.Namespace,
+		Name:      cmp.Or(helm.RenderedBy(o).Name, helm.Owner(o), o.Metadata.Name),
+	}
 	return foundationDB{release: owner, unified: imageType == unifiedImage}, true
 }

@@ -15,7 +15,8 @@ func (w *waits) roots() map[int]check.Finding {
 	for _, group := range w.cycleGroups() {
 		w.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
 			if object := w.keys[node]; object.kind == kindRelease {
-				roots[node] = aboutRelease(check.HelmReleaseDeadlock, object.Key, nil, "is one of a set of releases that wait for each other for ever: "+cycle, remedy...)
+				roots[node] = aboutRelease(check.HelmReleaseDeadlock, object.Key, nil,
+					"is one of a set of releases that wait for each other for ever: "+cycle, remedy...)
 			} else {
 				roots[node] = w.sourceFinding(object, "dependency_cycle", "is on a cycle of waits: "+cycle)
 			}
@@ -99,7 +100,8 @@ func (w *waits) onlyTimedOutOnChildren(node int, t *trouble) bool {
 		_, isSource := w.chartSources[object.kind]
 		return object.kind != kindRelease && !isSource
 	}
-	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return e.renders }) && !slices.ContainsFunc(t.objects, ownObject)
+	return slices.ContainsFunc(w.edges[node], func(e edge) bool { return e.renders }) &&
+		!slices.ContainsFunc(t.objects, ownObject)
 }
 
 func (w *waits) waitsOnSource(node int) bool {
@@ -140,7 +142,8 @@ func (w *waits) unobservedSince(node int, t *trouble) time.Time {
 	}
 	since := w.newest
 	for _, waiter := range w.waiters[node] {
-		if other := w.progress[w.keys[waiter].Key].trouble; other != nil && other.named == w.keys[node].Key && !other.since.IsZero() && other.since.Before(since) {
+		if other := w.progress[w.keys[waiter].Key].trouble; other != nil && other.named == w.keys[node].Key &&
+			!other.since.IsZero() && other.since.Before(since) {
 			since = other.since
 		}
 	}
@@ -153,11 +156,15 @@ func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) 
 	case len(w.edges[node]) > 0 || (s.suspended && len(w.waiters[node]) == 0):
 		return f, false
 	case s.failing:
-		return w.sourceFinding(object, "", "fails ("+cmp.Or(s.reason, "no reason given")+"), so nothing new reaches the releases that come from it"), true
+		return w.sourceFinding(object, "",
+				"fails ("+cmp.Or(s.reason, "no reason given")+
+					"), so nothing new reaches the releases that come from it"),
+			true
 	case !s.pending:
 		return w.sourceFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
 	case w.overdue(node, cmp.Or(s.since, w.newest), sourceLimit):
-		return w.sourceFinding(object, "", "has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
+		return w.sourceFinding(object, "",
+			"has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
 	default:
 		return f, false
 	}
@@ -183,7 +190,8 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	case (len(missing) > 0 || s.reason == "PackageSourceNotFound") && w.isArriving(node, s):
 		return f, false
 	case len(missing) > 0:
-		return w.sourceFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing)), true
+		return w.sourceFinding(object, "dependency_missing",
+			"depends on Packages that do not exist: "+check.List(missing)), true
 	case isKnown:
 		return w.sourceFinding(object, known[0], known[1]), true
 	case len(w.edges[node]) > 0:

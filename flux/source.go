@@ -49,11 +49,12 @@ type source struct {
 func newSource(hub *kube.Hub, keepMessages bool) *source {
 	exists := func(*kube.Object) (bool, bool) { return true, true }
 	s := &source{
-		cluster:       hub,
-		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
-		progress:      kube.Watch(hub, helm.Releases(), trimProgress(keepMessages)),
-		foundationDBs: kube.Watch(hub, kube.Resource{Group: "apps.foundationdb.org", Plural: "foundationdbclusters"}, trimFoundationDB),
-		chartSources:  map[string]*kube.View[chartSource]{},
+		cluster:  hub,
+		releases: kube.Watch(hub, helm.Releases(), trimRelease),
+		progress: kube.Watch(hub, helm.Releases(), trimProgress(keepMessages)),
+		foundationDBs: kube.Watch(hub, kube.Resource{Group: "apps.foundationdb.org", Plural: "foundationdbclusters"},
+			trimFoundationDB),
+		chartSources: map[string]*kube.View[chartSource]{},
 		traces: []*kube.View[bool]{
 			kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), exists),
 			kube.Watch(hub, kube.Resource{Plural: "namespaces", Name: "tenant-root"}, exists),
@@ -74,7 +75,9 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if absence != nil && !slices.ContainsFunc(s.chartSourceViews(), func(view kube.Watched) bool { return view.Err() == nil }) {
+	if absence != nil && !slices.ContainsFunc(s.chartSourceViews(), func(view kube.Watched) bool {
+		return view.Err() == nil
+	}) {
 		return nil, absence
 	}
 	now := s.cluster.Now()
@@ -114,7 +117,9 @@ func (s *source) chartSourceViews() (views []kube.Watched) {
 
 func (s *source) judge(now time.Time) *domain.Verdict {
 	taken := snapshot{
-		layout:       s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout { return layOut(s.releases.Items(), s.foundationDBs.Items()) }),
+		layout: s.layout.Get(s.releases.Revision()+s.foundationDBs.Revision(), func() layout {
+			return layOut(s.releases.Items(), s.foundationDBs.Items())
+		}),
 		progress:     s.progress.Items(),
 		chartSources: map[string]map[kube.Key]chartSource{},
 		pods:         s.evidence,
@@ -154,7 +159,8 @@ func (s *source) withoutReleases(ctx context.Context, absence error) (*domain.Ve
 	crd := resource.Plural + "." + resource.Group
 	return &domain.Verdict{Findings: []check.Finding{check.NotJudged("flux", crd, "missing",
 		"This is a Cozystack cluster, but it does not serve HelmReleases, so no release, tenant or pool can be judged.",
-		check.Command("kubectl", "get", "crd", crd), check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-operator", "--tail=50"))}}, nil
+		check.Command("kubectl", "get", "crd", crd),
+		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-operator", "--tail=50"))}}, nil
 }
 
 // refreshVersion makes only a note of a failure, as one hazard rests on the answer, unless it is a missing right.

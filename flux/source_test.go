@@ -17,7 +17,8 @@ type withoutVersion struct{ kube.Cluster }
 func (withoutVersion) Get(context.Context, string, any) error { return errors.New("HTTP 500") }
 
 func TestAFailedVersionCostsOnlyItsOwnHazard(t *testing.T) {
-	saved, err := files.Load([]string{"-"}, strings.NewReader("ns a 3d False Helm install failed: no matches for kind\n"), time.Time{})
+	saved, err := files.Load([]string{"-"},
+		strings.NewReader("ns a 3d False Helm install failed: no matches for kind\n"), time.Time{})
 	if err != nil {
 		t.Fatal(err)
 	}

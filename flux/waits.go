@@ -232,7 +232,8 @@ func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind rele
 			w.visited[waiter] = w.walks
 			queue = append(queue, waiter)
 			visit(waiter)
-			if object := w.keys[waiter]; object.kind == kindRelease && (queue[0] == root || w.keys[queue[0]].kind != kindRelease) {
+			if object := w.keys[waiter]; object.kind == kindRelease &&
+				(queue[0] == root || w.keys[queue[0]].kind != kindRelease) {
 				direct.add(object.Key)
 			} else if object.kind == kindRelease {
 				behind.add(object.Key)
@@ -244,7 +245,8 @@ func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind rele
 
 func chainOf(direct, behind releaseList) (lines []string) {
 	if direct.count > 0 {
-		lines = append(lines, fmt.Sprintf("It blocks %s. Waiting on it directly: %s.", check.Count(direct.count+behind.count, "release"), direct))
+		lines = append(lines, fmt.Sprintf("It blocks %s. Waiting on it directly: %s.",
+			check.Count(direct.count+behind.count, "release"), direct))
 	}
 	if behind.count > 0 {
 		lines = append(lines, fmt.Sprintf("Waiting behind those: %s.", behind))
