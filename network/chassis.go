@@ -85,26 +85,32 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 		explained := byHost[key.Name] || down[outage{ovs, key.Name}] || down[outage{cni, key.Name}]
 		if n.ready && !n.leaving && expected && !registered[n.chassis] && !explained {
 			j.addCandidate(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
-				fmt.Sprintf("Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
-				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). Read the log of this pod:"),
-				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)), momentPatience)
+				fmt.Sprintf(
+					"Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
+				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). "+
+					"Read the log of this pod:"),
+				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)),
+				momentPatience)
 		}
 	}
 }
 
 func (j *judgement) judgeUnclaimed(s *snapshot, c chassis) {
 	n, hasNode := s.nodes[kube.Key{Name: c.Hostname}]
-	detail := fmt.Sprintf("The chassis %s of host %s belongs to no node, yet every node keeps a tunnel to it.", c.Name, c.Hostname)
+	detail := fmt.Sprintf("The chassis %s of host %s belongs to no node, yet every node keeps a tunnel to it.", c.Name,
+		c.Hostname)
 	switch {
 	case hasNode && n.chassis == "":
 		return // the node is joining, and has not said which is its own
 	case hasNode:
-		detail = fmt.Sprintf("The chassis %s is left from an earlier install of node %s, whose own is %s. On the same address it keeps that one from registering.", c.Name, c.Hostname, n.chassis)
+		detail = fmt.Sprintf("The chassis %s is left from an earlier install of node %s, whose own is %s. "+
+			"On the same address it keeps that one from registering.", c.Name, c.Hostname, n.chassis)
 	case !c.ofKubeOVN():
 		j.Note(fmt.Sprintf("the chassis %s is not Kube-OVN's, and is taken to be from outside Kubernetes", c.Name))
 		return
 	}
 	j.addCandidate(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
 		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
-		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(), "--if-exists", "chassis-del", c.Name)), momentPatience)
+		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(),
+			"--if-exists", "chassis-del", c.Name)), momentPatience)
 }

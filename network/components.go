@@ -68,7 +68,11 @@ func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, boo
 		spec, _ := kube.Decode[struct {
 			Template corev1.PodTemplateSpec `json:"template"`
 		}](o.Spec)
-		w := workload{component: componentOf(spec.Template.Labels, centralPods), placement: kube.PlacementOf(spec.Template.Spec), rolling: isRolling(o)}
+		w := workload{
+			component: componentOf(spec.Template.Labels, centralPods),
+			placement: kube.PlacementOf(spec.Template.Spec),
+			rolling:   isRolling(o),
+		}
 		return w, w.component != "" && !o.Deleting()
 	}
 }
@@ -85,7 +89,8 @@ func isRolling(o *kube.Object) bool {
 			return c.Status == corev1.ConditionTrue && c.Reason != "NewReplicaSetAvailable"
 		}
 	}
-	return deployment.UpdatedReplicas < deployment.Replicas || daemonSet.UpdatedNumberScheduled < daemonSet.DesiredNumberScheduled
+	return deployment.UpdatedReplicas < deployment.Replicas ||
+		daemonSet.UpdatedNumberScheduled < daemonSet.DesiredNumberScheduled
 }
 
 // pod is one of Kube-OVN's own.
@@ -106,11 +111,17 @@ func trimPod(centralPods labels.Selector) func(*kube.Object) (pod, bool) {
 		}
 		spec, _ := kube.Decode[corev1.PodSpec](o.Spec)
 		status, _ := kube.Decode[corev1.PodStatus](o.Status)
-		p := pod{Container: central.ContainerOf(o, spec, status), component: component, ready: kube.Readiness(o) == "True", created: o.Created()}
+		p := pod{
+			Container: central.ContainerOf(o, spec, status),
+			component: component,
+			ready:     kube.Readiness(o) == "True",
+			created:   o.Created(),
+		}
 		p.starting = status.Phase == corev1.PodPending || o.Deleting()
 		for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
 			waiting := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}).Reason
-			p.failing = p.failing || c.RestartCount > 0 || (waiting != "" && waiting != "ContainerCreating" && waiting != "PodInitializing")
+			p.failing = p.failing || c.RestartCount > 0 ||
+				(waiting != "" && waiting != "ContainerCreating" && waiting != "PodInitializing")
 			p.starting = p.starting || (c.State.Running != nil && !c.State.Running.StartedAt.IsZero())
 		}
 		if o.Deleting() { // which makes way for its successor, however it fared
@@ -196,5 +207,6 @@ func (s *snapshot) outageFinding(place outage) check.Finding {
 	}
 	return check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
 		fmt.Sprintf("%s has no ready pod%s, so %s.", place.component, where, impactOf(place.component)),
-		check.Advice("See why. For a pod that crashes, read its log with --previous:"), check.Kubectl(s.namespace, append([]string{"describe"}, list...)...))
+		check.Advice("See why. For a pod that crashes, read its log with --previous:"),
+		check.Kubectl(s.namespace, append([]string{"describe"}, list...)...))
 }

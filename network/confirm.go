@@ -15,7 +15,9 @@ type sighting struct{ identity, key string }
 // update returns the candidates that have lasted, or all of them if there will
 // be no second look. undecided is true if another look could confirm one. Keys
 // that are younger than the round are left to the next, as there can always be new ones.
-func (f *firstSeen) update(candidates []candidate, now, roundBegan time.Time, final bool) (confirmed []check.Finding, undecided bool) {
+func (f *firstSeen) update(
+	candidates []candidate, now, roundBegan time.Time, final bool,
+) (confirmed []check.Finding, undecided bool) {
 	next := firstSeen{}
 	for _, s := range candidates {
 		if oldest := next.carry(*f, s, now); final || now.Sub(oldest) >= s.patience {

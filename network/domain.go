@@ -63,7 +63,9 @@ func (j *judgement) sample(s metric.Samples) {
 func (j *judgement) tables() []*table.Table {
 	northd := table.New("northd", "ovn-northd", "POD", "STATE", "CONNECTED TO")
 	for _, m := range j.members {
-		linked := slices.DeleteFunc([]string{"nb", "sb"}, func(db string) bool { return !m.linked[central.Database(db)] })
+		linked := slices.DeleteFunc([]string{"nb", "sb"}, func(db string) bool {
+			return !m.linked[central.Database(db)]
+		})
 		northd.Add(len(linked) < 2, m.Pod.Name, m.northd, cmp.Or(strings.Join(linked, ", "), "-"))
 	}
 	subnets := table.New("subnets", "Subnets", "SUBNET", "FAMILY", "USED", "FREE")

@@ -24,7 +24,8 @@ type judgement struct {
 	candidates []candidate
 }
 
-// candidate is a finding that is not confirmed yet: a failover, a restart or a write in flight looks the same for a moment.
+// candidate is a finding that is not confirmed yet: a failover, a restart or a write in flight looks the same for a
+// moment.
 type candidate struct {
 	check.Finding
 	patience time.Duration
@@ -113,7 +114,8 @@ func (j *judgement) judgeQueries(s *snapshot) {
 	}
 	for _, subject := range slices.Sorted(maps.Keys(failed)) {
 		j.addCandidate(check.NotJudged("network", subject, "query_failed",
-			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %j.", subject, failed[subject]),
+			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %j.",
+				subject, failed[subject]),
 			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
 	}
 }

@@ -61,7 +61,8 @@ func healthy(t *testing.T) world {
 
 func (w world) node(name, chassis, ready string) {
 	kubetest.Put(w.nodes, trimNode, kubetest.Object(w.t, "", name,
-		fmt.Sprintf(`metadata: {annotations: {ovn.kubernetes.io/chassis: %q}}, status: {conditions: [{type: Ready, status: %q}]}`, chassis, ready)))
+		fmt.Sprintf(`metadata: {annotations: {ovn.kubernetes.io/chassis: %q}}, status: {conditions: [{type: `+
+			`Ready, status: %q}]}`, chassis, ready)))
 }
 
 func (w world) register(name, host string) {
@@ -71,12 +72,14 @@ func (w world) register(name, host string) {
 func (w world) pod(component, node, created, status string) {
 	podLabels, _ := json.Marshal(selectorOf(component))
 	kubetest.Put(w.pods, trimPod(labels.Nothing()), kubetest.Object(w.t, "ns", component+"-"+node,
-		fmt.Sprintf(`metadata: {labels: %s, creationTimestamp: %q}, spec: {nodeName: %s}, status: {%s}`, podLabels, created, node, status)))
+		fmt.Sprintf(`metadata: {labels: %s, creationTimestamp: %q}, spec: {nodeName: %s}, status: {%s}`, podLabels,
+			created, node, status)))
 }
 
 func (w world) crash(component string, nodes ...string) {
 	for _, node := range nodes {
-		w.pod(component, node, justNow, "phase: Running, containerStatuses: [{restartCount: 4, state: {waiting: {reason: CrashLoopBackOff}}}]")
+		w.pod(component, node, justNow,
+			"phase: Running, containerStatuses: [{restartCount: 4, state: {waiting: {reason: CrashLoopBackOff}}}]")
 	}
 }
 
@@ -86,7 +89,8 @@ func (w world) subnet(name, spec, status string) {
 
 func (w world) waiter(created, annotations, spec string) {
 	kubetest.Put(w.pending, trimPendingPod, kubetest.Object(w.t, "app", "p",
-		fmt.Sprintf(`metadata: {creationTimestamp: %q, annotations: {%s}}, spec: {%s}, status: {phase: Pending}`, created, annotations, spec)))
+		fmt.Sprintf(`metadata: {creationTimestamp: %q, annotations: {%s}}, spec: {%s}, status: {phase: Pending}`,
+			created, annotations, spec)))
 }
 
 func (w world) northd(states ...string) {
@@ -159,7 +163,8 @@ func expect(t *testing.T, cases []networkCase) {
 		got := []string(nil)
 		c.change(w)
 		for _, f := range w.lasting() {
-			got = append(got, strings.Join(append([]string{string(f.Check)}, slices.Sorted(maps.Values(f.Labels))...), " "))
+			got = append(got, strings.Join(append([]string{string(f.Check)}, slices.Sorted(maps.Values(f.Labels))...),
+				" "))
 		}
 		if text := strings.Join(strings.Fields(strings.Join(got, "; ")), " "); text != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, text, c.want)
@@ -178,13 +183,19 @@ func TestNorthd(t *testing.T) {
 		{"the holder is cut from NB", "OVNNorthdStalled", func(w world) { w.members[0].linked[central.NB] = false }},
 		{"ports do not arrive", "OVNNorthdStalled", func(w world) { w.unseenPorts = []string{"p"} }},
 		{"the holder cannot be asked", "", func(w world) { w.northd(unknown) }},
-		{"SB has no quorum", "", func(w world) { w.northd(standby); w.loseQuorum(central.SB); w.crash(controller, "n0", "n1", "n2") }},
+		{"SB has no quorum", "", func(w world) {
+			w.northd(standby)
+			w.loseQuorum(central.SB)
+			w.crash(controller, "n0", "n1", "n2")
+		}},
 		{"NB has no quorum", "", func(w world) { w.members[0].linked[central.NB] = false; w.loseQuorum(central.NB) }},
 		{"split brain", "", func(w world) {
 			w.northd(standby)
 			w.members[2].servers[central.SB] = server{Connected: true, ClusterID: json.RawMessage("2")}
 		}},
-		{"a query fails", "ObjectNotJudged chassis network query_failed", func(w world) { w.failedQueries["chassis"] = errors.New("no") }},
+		{"a query fails", "ObjectNotJudged chassis network query_failed", func(w world) {
+			w.failedQueries["chassis"] = errors.New("no")
+		}},
 	})
 }
 
@@ -192,22 +203,32 @@ func TestChassis(t *testing.T) {
 	expect(t, []networkCase{
 		{"missing", "OVNChassisMissing n2", func(w world) { w.chassis = w.chassis[:2] }},
 		{"missing on a dead node", "", func(w world) { w.chassis = w.chassis[:2]; w.node("n2", "id-n2", "Unknown") }},
-		{"missing because OVS is down", "KubeOVNComponentDown n2 ovs-ovn", func(w world) { w.chassis = w.chassis[:2]; w.crash(ovs, "n2") }},
+		{"missing because OVS is down", "KubeOVNComponentDown n2 ovs-ovn", func(w world) {
+			w.chassis = w.chassis[:2]
+			w.crash(ovs, "n2")
+		}},
 		{"of a removed node", "OVNChassisStale old", func(w world) { w.register("old", "gone") }},
 		{"of an earlier install", "OVNChassisStale id-n2", func(w world) { w.node("n2", "new", "True") }},
 		{"of a node that joins", "", func(w world) { w.node("n2", "", "True") }},
-		{"of a gateway outside Kubernetes", "", func(w world) { w.chassis = append(w.chassis, chassis{Name: "gw", Hostname: "gw"}) }},
+		{"of a gateway outside Kubernetes", "", func(w world) {
+			w.chassis = append(w.chassis, chassis{Name: "gw", Hostname: "gw"})
+		}},
 	})
 }
 
 func TestComponents(t *testing.T) {
 	expect(t, []networkCase{
 		{"one controller is left", "", func(w world) { w.crash(controller, "n0", "n1") }},
-		{"no controller", "KubeOVNComponentDown kube-ovn-controller", func(w world) { w.crash(controller, "n0", "n1", "n2"); w.waiter(longAgo, "", "nodeName: n0") }},
+		{"no controller", "KubeOVNComponentDown kube-ovn-controller", func(w world) {
+			w.crash(controller, "n0", "n1", "n2")
+			w.waiter(longAgo, "", "nodeName: n0")
+		}},
 		{"cni crashes", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) { w.crash(cni, "n1") }},
 		{"cni on a dead node", "", func(w world) { w.crash(cni, "n1"); w.node("n1", "id-n1", "Unknown") }},
 		{"cni is being replaced", "", func(w world) { w.pod(cni, "n1", justNow, "phase: Pending") }},
-		{"cni never starts", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) { w.pod(cni, "n1", longAgo, "phase: Pending") }},
+		{"cni never starts", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) {
+			w.pod(cni, "n1", longAgo, "phase: Pending")
+		}},
 		{"a rollout that crashes", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) {
 			w.crash(cni, "n1")
 			w.workloads[kube.Key{Name: cni}] = workload{component: cni, rolling: true}
@@ -260,8 +281,13 @@ func TestAddresses(t *testing.T) {
 		{"a new pod", "", func(w world) { w.waiter(justNow, "", scheduled) }},
 		{"an unscheduled pod", "", func(w world) { w.waiter(longAgo, "", "") }},
 		{"a pod on the host's network", "", func(w world) { w.waiter(longAgo, "", scheduled+", hostNetwork: true") }},
-		{"a pod that pulls its image", "", func(w world) { w.waiter(longAgo, `ovn.kubernetes.io/allocated: "true"`, scheduled) }},
-		{"a pod that waits for quorum", "", func(w world) { w.waiter(longAgo, "", scheduled); w.loseQuorum(central.NB) }},
+		{"a pod that pulls its image", "", func(w world) {
+			w.waiter(longAgo, `ovn.kubernetes.io/allocated: "true"`, scheduled)
+		}},
+		{"a pod that waits for quorum", "", func(w world) {
+			w.waiter(longAgo, "", scheduled)
+			w.loseQuorum(central.NB)
+		}},
 	})
 }
 
@@ -277,7 +303,8 @@ func TestAPodIsRestartedOnlyIfBothDatabasesCanSpareIt(t *testing.T) {
 		w := healthy(t)
 		w.northd(dead, dead, dead)
 		change(w)
-		if remedy := w.lasting()[0].Remedy; !strings.Contains(remedy, want) || strings.Count(remedy, "delete") != strings.Count(want, "delete") {
+		if remedy := w.lasting()[0].Remedy; !strings.Contains(remedy, want) ||
+			strings.Count(remedy, "delete") != strings.Count(want, "delete") {
 			t.Errorf("want %q in %s", want, remedy)
 		}
 	}
@@ -291,7 +318,8 @@ func TestACandidateMustLastUnderTheSameKey(t *testing.T) {
 	}{{"a", 0}, {"a b", 0}, {"b c", 0}, {"c", 0}, {"c d", 1}, {"", 0}, {"c", 0}} {
 		var candidates []candidate
 		if c.ports != "" {
-			candidates = []candidate{{check.New(check.OVNNorthdStalled, nil, ""), 2 * time.Second, strings.Fields(c.ports)}}
+			candidates = []candidate{{check.New(check.OVNNorthdStalled, nil, ""), 2 * time.Second,
+				strings.Fields(c.ports)}}
 		}
 		now := time.Unix(int64(second), 0)
 		if confirmed, _ := list.update(candidates, now, now, false); len(confirmed) != c.confirmed {

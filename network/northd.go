@@ -11,7 +11,9 @@ import (
 const northdTarget = "ovn-northd"
 
 func (s *snapshot) withNorthd(states ...string) []*member {
-	return slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return !slices.Contains(states, m.northd) })
+	return slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool {
+		return !slices.Contains(states, m.northd)
+	})
 }
 
 func names(members []*member) string {
@@ -44,11 +46,18 @@ func (j *judgement) judgeNorthd(s *snapshot) {
 		j.LeaveOut("northd", "none that answers is active, and "+names(unseen)+" cannot be asked")
 		j.judgePorts(s, logOf(s.members[0]))
 	case len(quiet) > 0:
-		j.stalled("No ovn-northd is active, and the one in "+names(quiet)+" does not answer, so it is taken to hold the lock.", takeoverPatience,
-			append([]check.Step{check.Advice("SB drops a silent client within two minutes, and a standby then takes over. If that does not happen:")}, s.ifSpare(quiet, killNorthd)...))
+		j.stalled(
+			"No ovn-northd is active, and the one in "+names(quiet)+
+				" does not answer, so it is taken to hold the lock.", takeoverPatience,
+			append(
+				[]check.Step{check.Advice("SB drops a silent client within two minutes, " +
+					"and a standby then takes over. If that does not happen:")}, s.ifSpare(quiet, killNorthd)...))
 	case lockHeld:
-		j.stalled("No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.", reconnectPatience,
-			append([]check.Step{check.Advice("SB drops a silent client within two minutes. If it does not, look for an ovn-northd outside these pods.")}, logOf(s.members[0])...))
+		j.stalled(
+			"No ovn-northd is active, yet none that stands by gets the lock: SB keeps it for a client that has gone.",
+			reconnectPatience,
+			append([]check.Step{check.Advice("SB drops a silent client within two minutes. " +
+				"If it does not, look for an ovn-northd outside these pods.")}, logOf(s.members[0])...))
 	default:
 		j.judgeWithoutHolder(s)
 	}
@@ -65,7 +74,8 @@ func (j *judgement) judgeHolder(s *snapshot, holder *member) {
 	case s.source(central.NB) == nil:
 		j.LeaveOut("ports", "NB has no single cluster with quorum, or none that answers")
 	case !holder.linked[central.NB]:
-		j.stalled("The ovn-northd in "+holder.Pod.Name+" holds the lock, but is cut off from NB (TCP port 6641).", reconnectPatience, s.handOver(holder))
+		j.stalled("The ovn-northd in "+holder.Pod.Name+" holds the lock, but is cut off from NB (TCP port 6641).",
+			reconnectPatience, s.handOver(holder))
 	default:
 		j.judgePorts(s, s.handOver(holder))
 	}
@@ -74,7 +84,8 @@ func (j *judgement) judgeHolder(s *snapshot, holder *member) {
 // judgePorts needs the same name to last: under steady writes some port is always on its way.
 func (j *judgement) judgePorts(s *snapshot, remedy []check.Step) {
 	if len(s.unseenPorts) > 0 {
-		j.stalled("Ports that are in NB do not reach SB: "+check.List(s.unseenPorts)+".", reconnectPatience, remedy, s.unseenPorts...)
+		j.stalled("Ports that are in NB do not reach SB: "+check.List(s.unseenPorts)+".", reconnectPatience, remedy,
+			s.unseenPorts...)
 	}
 }
 
@@ -91,12 +102,15 @@ func (j *judgement) judgeWithoutHolder(s *snapshot) {
 	remedy := append(logOf(s.members[0]), s.ifSpare(s.withNorthd(dead), restartPod)...)
 	if cut := s.withNorthd(standby); len(cut) > 0 {
 		patience = reconnectPatience
-		remedy = append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")}, logOf(cut[0])...)
+		remedy = append([]check.Step{check.Advice("Check that TCP port 6642 of the SB leader can be reached.")},
+			logOf(cut[0])...)
 	}
 	if resting := s.withNorthd(paused); len(resting) > 0 {
-		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"), resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
+		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"),
+			resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
 	}
-	j.addCandidate(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact, remedy...), patience)
+	j.addCandidate(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact,
+		remedy...), patience)
 }
 
 func logOf(m *member) []check.Step {
@@ -105,12 +119,16 @@ func logOf(m *member) []check.Step {
 
 // handOver is of use only if a standby can do better.
 func (s *snapshot) handOver(holder *member) []check.Step {
-	if !slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool { return m.linked[central.NB] && m.linked[central.SB] }) {
+	if !slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool {
+		return m.linked[central.NB] && m.linked[central.SB]
+	}) {
 		return logOf(holder)
 	}
 	return []check.Step{
 		check.Advice("If it is still the active one, pause it until a standby has taken over. This stops no database."),
-		holder.Test(`ctl="ovn-appctl -T 5 -t %s"; if $ctl status | grep -q active; then $ctl pause; sleep 8; $ctl resume; fi`, northdTarget),
+		holder.Test(
+			`ctl="ovn-appctl -T 5 -t %s"; if $ctl status | grep -q active; then $ctl pause; sleep 8; $ctl resume; fi`,
+			northdTarget),
 	}
 }
 
@@ -121,13 +139,19 @@ func restartPod(m *member, guards []check.Step) []check.Step {
 // killNorthd needs the guards of a restart, which the liveness probe then makes.
 // Only a timeout shows that the process in the pidfile is still ovn-northd.
 func killNorthd(m *member, guards []check.Step) []check.Step {
-	kill := m.Test(`ovn-appctl -T 5 -t %s version >/dev/null 2>&1; [ $? = 142 ] && kill -KILL "$(cat /var/run/ovn/%[1]s.pid)"`, northdTarget)
-	return append([]check.Step{check.Advice("This kills it, which frees the lock at once, if it is still silent and both databases can spare %s. Kubernetes then restarts that container.", m.Pod.Name)},
-		check.Guarded("Not killed: it is no longer needed, no longer safe, or could not be checked.", append(guards, kill)...)...)
+	kill := m.Test(
+		`ovn-appctl -T 5 -t %s version >/dev/null 2>&1; [ $? = 142 ] && kill -KILL "$(cat /var/run/ovn/%[1]s.pid)"`,
+		northdTarget)
+	return append([]check.Step{check.Advice("This kills it, which frees the lock at once, "+
+		"if it is still silent and both databases can spare %s. Kubernetes then restarts that container.", m.Pod.Name)},
+		check.Guarded("Not killed: it is no longer needed, no longer safe, or could not be checked.",
+			append(guards, kill)...)...)
 }
 
 // ifSpare gives the remedy for a pod that both databases can spare, a follower if there is one.
-func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards []check.Step) []check.Step) []check.Step {
+func (s *snapshot) ifSpare(
+	candidates []*member, remedy func(m *member, guards []check.Step) []check.Step,
+) []check.Step {
 	leads := func(m *member) bool { return m.servers[central.NB].Leader || m.servers[central.SB].Leader }
 	for _, m := range slices.Concat(slices.DeleteFunc(slices.Clone(candidates), leads), candidates) {
 		nb := s.majorityWithout(m, central.NB)
@@ -136,12 +160,16 @@ func (s *snapshot) ifSpare(candidates []*member, remedy func(m *member, guards [
 			return remedy(m, slices.Concat(nb, sb))
 		}
 	}
-	return []check.Step{check.Advice("WARNING: restart no ovn-central pod: a database cannot spare it. Clear the other OVN findings first.")}
+	return []check.Step{
+		check.Advice(
+			"WARNING: restart no ovn-central pod: a database cannot spare it. Clear the other OVN findings first.")}
 }
 
 // majorityWithout returns the steps that show a majority without one member, or none if there is no such majority.
 func (s *snapshot) majorityWithout(without *member, db central.Database) (steps []check.Step) {
-	others := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return m == without || !m.servers[db].Connected })
+	others := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool {
+		return m == without || !m.servers[db].Connected
+	})
 	listed := 0
 	for _, m := range others {
 		own := m.servers[db]

@@ -58,7 +58,12 @@ type prober struct {
 }
 
 func (p prober) askMember(ctx context.Context, conn *central.Connection) member {
-	m := member{Container: conn.Container, northd: unknown, linked: map[central.Database]bool{}, servers: map[central.Database]server{}}
+	m := member{
+		Container: conn.Container,
+		northd:    unknown,
+		linked:    map[central.Database]bool{},
+		servers:   map[central.Database]server{},
+	}
 	replies, err := conn.Ask(ctx, p.timeout, []string{"northd status", "nb member", "sb member"})
 	m.err = err
 	if err != nil {
@@ -105,7 +110,8 @@ func rowsOf[Row any](r central.Reply) ([]Row, error) {
 	}
 	// A warning can come first. A query that is rejected still exits with 0.
 	_, answer, _ := strings.Cut(r.Text, "[{")
-	if r.Exit != 0 || json.Unmarshal([]byte("[{"+answer), &results) != nil || len(results) != 1 || results[0].Rows == nil {
+	if r.Exit != 0 || json.Unmarshal([]byte("[{"+answer), &results) != nil || len(results) != 1 ||
+		results[0].Rows == nil {
 		return nil, errors.New(r.Failure())
 	}
 	return results[0].Rows, nil
@@ -161,7 +167,8 @@ var (
 // readRaft adds how many servers each database lists. Stale ones count, and show nowhere else.
 func (p prober) readRaft(ctx context.Context, m *member) {
 	for db, s := range m.servers {
-		if replies, err := p.Connection(m.Container).Ask(ctx, p.timeout, []string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
+		if replies, err := p.Connection(m.Container).Ask(ctx, p.timeout,
+			[]string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
 			text := strings.ReplaceAll(replies[0].Text, "<-0000", "") // which has not said who it is
 			s.listed = len(listedPattern.FindAllString(text, -1))
 			s.dialledIn = len(dialledInPattern.FindAllString(text, -1))

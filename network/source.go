@@ -40,7 +40,8 @@ type source struct {
 // newSource returns a source whose exec streams end with ctx.
 func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *source {
 	workloads := func(plural string) *kube.View[workload] {
-		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, trimWorkload(options.Selector))
+		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace},
+			trimWorkload(options.Selector))
 	}
 	return &source{
 		namespace:   options.Namespace,
@@ -48,10 +49,11 @@ func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *s
 		nodes:       kube.Watch(hub, kube.Nodes(), trimNode),
 		deployments: workloads("deployments"),
 		daemonSets:  workloads("daemonsets"),
-		pods:        kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace}, trimPod(options.Selector)),
-		pending:     kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
-		subnets:     kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
-		prober:      prober{central.NewPool(ctx, hub.Exec, maxAnswerMiB), options.Timeout},
+		pods: kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace},
+			trimPod(options.Selector)),
+		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
+		subnets: kube.Watch(hub, kube.Resource{Group: "kubeovn.io", Plural: "subnets"}, trimSubnet),
+		prober:  prober{central.NewPool(ctx, hub.Exec, maxAnswerMiB), options.Timeout},
 	}
 }
 
@@ -129,7 +131,9 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 
 // probe asks each member about itself, and then the leaders about their content.
 func (s *source) probe(ctx context.Context, taken *snapshot) error {
-	members, err := central.Each(s.prober.Pool, func(conn *central.Connection) *member { return new(s.prober.askMember(ctx, conn)) })
+	members, err := central.Each(s.prober.Pool, func(conn *central.Connection) *member {
+		return new(s.prober.askMember(ctx, conn))
+	})
 	if err != nil {
 		return err
 	}
@@ -148,13 +152,15 @@ func (s *source) probe(ctx context.Context, taken *snapshot) error {
 		taken.chassis, taken.failedQueries["chassis"] = query[chassis](ctx, s.prober, sb, "sb chassis")
 	}
 	if len(members) > 0 && !taken.lacksQuorum() {
-		taken.unseenPorts, taken.failedQueries["ports"] = s.missingPorts(ctx, taken.source(central.NB), taken.source(central.SB))
+		taken.unseenPorts, taken.failedQueries["ports"] = s.missingPorts(ctx, taken.source(central.NB),
+			taken.source(central.SB))
 	}
 	maps.DeleteFunc(taken.failedQueries, func(_ string, err error) bool { return err == nil })
 	return nil
 }
 
-// missingPorts compares all ports when that is due, and again for as long as a port is still missing that was so the time before.
+// missingPorts compares all ports when that is due, and again for as long as a port is still missing that was so
+// the time before.
 func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, error) {
 	names, err := s.prober.unseenPorts(ctx, nb)
 	if err != nil || (len(s.unbound) == 0 && time.Now().Before(s.compareDue)) {
@@ -166,7 +172,10 @@ func (s *source) missingPorts(ctx context.Context, nb, sb *member) ([]string, er
 	}
 	slices.Sort(unbound)
 	if len(s.unbound) > 0 {
-		unbound = slices.DeleteFunc(unbound, func(name string) bool { _, before := slices.BinarySearch(s.unbound, name); return !before })
+		unbound = slices.DeleteFunc(unbound, func(name string) bool {
+			_, before := slices.BinarySearch(s.unbound, name)
+			return !before
+		})
 	}
 	s.unbound = unbound
 	s.compareDue = time.Now().Add(compareInterval)

@@ -44,8 +44,13 @@ func trimSubnet(o *kube.Object) (subnet, bool) {
 		V6Used float64 `json:"v6usingIPs"`
 		V6Free float64 `json:"v6availableIPs"`
 	}](o.Status)
-	s := subnet{namespaces: spec.Namespaces, isDefault: spec.Default, tenant: o.Metadata.Labels["cozystack.io/tenantName"]}
-	for _, f := range []family{{o.Metadata.Name, "ipv4", status.V4Used, status.V4Free}, {o.Metadata.Name, "ipv6", status.V6Used, status.V6Free}} {
+	s := subnet{
+		namespaces: spec.Namespaces,
+		isDefault:  spec.Default,
+		tenant:     o.Metadata.Labels["cozystack.io/tenantName"],
+	}
+	for _, f := range []family{{o.Metadata.Name, "ipv4", status.V4Used, status.V4Free},
+		{o.Metadata.Name, "ipv6", status.V6Used, status.V6Free}} {
 		// A family that the subnet lacks has 0 and 0.
 		if f.free > 0 || (f.used > 0 && !excludesAll(spec.CIDRBlock, f.name == "ipv4", spec.ExcludeIPs)) {
 			s.families = append(s.families, f)
@@ -94,7 +99,9 @@ func (j *judgement) judgeSubnets(s *snapshot) {
 				owner = " of the tenant " + tenant
 			}
 			j.Add(check.New(check.SubnetExhausted, check.Labels{"subnet": f.subnet, "family": f.name},
-				fmt.Sprintf("The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.", f.subnet, owner, f.used, f.name),
+				fmt.Sprintf(
+					"The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.",
+					f.subnet, owner, f.used, f.name),
 				check.Advice("Compare these with the pods and VMs that exist. Never delete IP objects in bulk."),
 				check.Command("kubectl", "get", "ips.kubeovn.io", "-l", annotationPrefix+"subnet="+f.subnet)))
 		}
@@ -121,7 +128,8 @@ func trimPendingPod(o *kube.Object) (pendingPod, bool) {
 		}
 	}
 	needsNone := spec.HostNetwork || marks["v1.multus-cni.io/default-network"] != "" || o.Deleting()
-	return p, status.Phase == corev1.PodPending && p.node != "" && !needsNone && status.PodIP == "" && marks[annotationPrefix+"allocated"] != "true"
+	return p, status.Phase == corev1.PodPending && p.node != "" && !needsNone && status.PodIP == "" &&
+		marks[annotationPrefix+"allocated"] != "true"
 }
 
 // inExhaustedSubnet follows Kube-OVN: the pod's own choice, else its namespace's, else the default.
@@ -147,7 +155,8 @@ func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
 	var first kube.Key
 	for _, key := range slices.SortedFunc(maps.Keys(s.pending), kube.Key.Compare) {
 		p := s.pending[key]
-		explained := s.nodes[kube.Key{Name: p.node}].lost || down[outage{cni, p.node}] || s.inExhaustedSubnet(key.Namespace, p)
+		explained := s.nodes[kube.Key{Name: p.node}].lost || down[outage{cni, p.node}] ||
+			s.inExhaustedSubnet(key.Namespace, p)
 		if !explained && !p.scheduled.IsZero() && s.now.Sub(p.scheduled) > addressTime {
 			waiting = append(waiting, key.String())
 			first = cmp.Or(first, key)
@@ -156,11 +165,15 @@ func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
 	if len(waiting) == 0 {
 		return
 	}
-	stillWaits := check.Kubectl(first.Namespace, "get", "pod", first.Name, "-o", `jsonpath={.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`) + " | grep -qx Pending"
+	stillWaits := check.Kubectl(first.Namespace, "get", "pod", first.Name, "-o",
+		`jsonpath={.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`) + " | grep -qx Pending"
 	j.Add(check.New(check.PodsWithoutAddress, nil,
-		fmt.Sprintf("kube-ovn-controller has given no address for over two minutes to %s: %s.", check.Count(len(waiting), "scheduled pod"), check.List(waiting)),
+		fmt.Sprintf("kube-ovn-controller has given no address for over two minutes to %s: %s.",
+			check.Count(len(waiting), "scheduled pod"), check.List(waiting)),
 		slices.Concat([]check.Step{
-			check.Advice("Its events say whether the pod asks for something that cannot be had:"), check.Kubectl(first.Namespace, "describe", "pod", first.Name),
+			check.Advice("Its events say whether the pod asks for something that cannot be had:"),
+			check.Kubectl(first.Namespace, "describe", "pod", first.Name),
 			check.Advice("If not, the controller hangs while it keeps its Lease. A restart leaves running pods alone:"),
-		}, check.Guarded("Not restarted: the pod no longer waits, or that could not be checked.", stillWaits, check.Kubectl(s.namespace, "rollout", "restart", "deployment/"+controller)))...))
+		}, check.Guarded("Not restarted: the pod no longer waits, or that could not be checked.", stillWaits,
+			check.Kubectl(s.namespace, "rollout", "restart", "deployment/"+controller)))...))
 }
