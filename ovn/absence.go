@@ -28,9 +28,11 @@ func (s *source) absence(ctx context.Context) error {
 			s.options.Selector, s.options.Namespace, check.List(found), found[0], hint)
 	}
 	if len(s.options.WithoutNodes) > 0 {
-		return fmt.Errorf("cannot answer --ovn.without-node: there is no ovn-central in namespace %s; %s", s.options.Namespace, hint)
+		return fmt.Errorf("cannot answer --ovn.without-node: there is no ovn-central in namespace %s; %s",
+			s.options.Namespace, hint)
 	}
-	return fmt.Errorf("ovn-central (%s) is %w in namespace %s; %s", s.options.Selector, kube.ErrAbsent, s.options.Namespace, hint)
+	return fmt.Errorf("ovn-central (%s) is %w in namespace %s; %s", s.options.Selector, kube.ErrAbsent,
+		s.options.Namespace, hint)
 }
 
 // finderOf returns a search for the other namespaces that have an ovn-central.
@@ -43,8 +45,12 @@ func finderOf(cluster kube.Cluster, options domain.OVNOptions) func(context.Cont
 			return found
 		}
 		namespaces := map[string]bool{}
-		_ = cluster.Visit(ctx, kube.Resource{Plural: "pods", Labels: options.Selector.String()}, func(o *kube.Object) { namespaces[o.Metadata.Namespace] = true })
-		_ = cluster.Visit(ctx, kube.Resource{Group: "apps", Plural: "deployments", Name: central.ContainerName}, func(o *kube.Object) {
+		_ = cluster.Visit(ctx, kube.Resource{Plural: "pods", Labels: options.Selector.String()}, func(o *kube.Object) {
+			namespaces[o.Metadata.Namespace] = true
+		})
+		_ = cluster.Visit(ctx, kube.Resource{Group: "apps", Plural: "deployments", Name: central.ContainerName}, func(
+			o *kube.Object,
+		) {
 			if _, matches := raft.TrimWorkload(options.Selector)(o); matches {
 				namespaces[o.Metadata.Namespace] = true
 			}

@@ -12,7 +12,8 @@ var (
 	leadersMetric = metrics.Gauge("cozystack_ovn_leaders", "db",
 		"Members that act as leader.")
 	quorumMetric = metrics.Gauge("cozystack_ovn_has_quorum", "db",
-		"1 if a leader has a live majority of the listed servers, dead ones included. A standalone database that answers has.")
+		"1 if a leader has a live majority of the listed servers, dead ones included. "+
+			"A standalone database that answers has.")
 	toleranceMetric = metrics.Gauge("cozystack_ovn_failure_tolerance", "db",
 		"Further live servers that can be lost with quorum kept.")
 	splitBrainMetric = metrics.Gauge("cozystack_ovn_split_brain", "db",

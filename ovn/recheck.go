@@ -21,7 +21,9 @@ const (
 // cluster is visibly on its way to agreement.
 func (s *source) needsRecheck(v *raft.Result, looks int, elapsed time.Duration) bool {
 	if looks == 1 {
-		return slices.ContainsFunc(v.Findings, func(f check.Finding) bool { return mayBePassing(f) && !holds(s.last, f) })
+		return slices.ContainsFunc(v.Findings, func(f check.Finding) bool {
+			return mayBePassing(f) && !holds(s.last, f)
+		})
 	}
 	return s.options.Patient && elapsed < maxPatience && slices.ContainsFunc(v.Databases, raft.Database.Converging)
 }
@@ -31,5 +33,7 @@ func mayBePassing(f check.Finding) bool {
 }
 
 func holds(v *raft.Result, f check.Finding) bool {
-	return v != nil && slices.ContainsFunc(v.Findings, func(own check.Finding) bool { return own.Identity() == f.Identity() })
+	return v != nil && slices.ContainsFunc(v.Findings, func(own check.Finding) bool {
+		return own.Identity() == f.Identity()
+	})
 }

@@ -47,9 +47,11 @@ func serialExecs(b *testing.B, client *kube.Client, pods map[kube.Key]raft.Pod) 
 			base := "/var/run/ovn/ovn" + string(db) + "_db"
 			for _, args := range [][]string{
 				{"ovn-appctl", "-t", base + ".ctl", "cluster/status", db.Schema()},
-				{"ovsdb-client", "query", "unix:" + base + ".sock", `["_Server",{"op":"select","table":"Database","where":[],"columns":["leader","connected"]}]`},
+				{"ovsdb-client", "query", "unix:" + base + ".sock",
+					`["_Server",{"op":"select","table":"Database","where":[],"columns":["leader","connected"]}]`},
 			} {
-				lab.Check(b, client.Exec(b.Context(), kube.Command{Pod: key, Container: p.Name, Args: args, Stdout: io.Discard, Stderr: io.Discard}))
+				lab.Check(b, client.Exec(b.Context(),
+					kube.Command{Pod: key, Container: p.Name, Args: args, Stdout: io.Discard, Stderr: io.Discard}))
 			}
 		}
 	}
@@ -59,7 +61,11 @@ func BenchmarkRound(b *testing.B) {
 	kubeconfig, namespace := lab.BenchmarkTarget(b)
 	client := lab.Must(kube.Connect(kubeconfig, ""))(b)
 	source := newSource(b.Context(), kube.NewHub(b.Context(), client),
-		domain.OVNOptions{Namespace: namespace, Selector: labels.Set{"app": "ovn-central"}.AsSelector(), Timeout: 3 * time.Second})
+		domain.OVNOptions{
+			Namespace: namespace,
+			Selector:  labels.Set{"app": "ovn-central"}.AsSelector(),
+			Timeout:   3 * time.Second,
+		})
 	round := func(i int) {
 		if i%4 == 0 { // as often as the storage status falls due at the default interval
 			source.prober.ForgetStorage()

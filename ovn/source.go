@@ -35,18 +35,23 @@ type source struct {
 func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *source {
 	options.WithoutNodes = slices.Compact(slices.Sorted(slices.Values(options.WithoutNodes)))
 	workloads := func(plural string) *kube.View[raft.Workload] {
-		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace}, raft.TrimWorkload(options.Selector))
+		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace},
+			raft.TrimWorkload(options.Selector))
 	}
 	return &source{
-		options:      options,
-		pods:         kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace, Labels: options.Selector.String()}, raft.TrimPod),
+		options: options,
+		pods: kube.Watch(hub,
+			kube.Resource{Plural: "pods", Namespace: options.Namespace, Labels: options.Selector.String()},
+			raft.TrimPod),
 		deployments:  workloads("deployments"),
 		statefulSets: workloads("statefulsets"),
-		nodes:        kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) { return kube.Readiness(o), true }),
-		elsewhere:    finderOf(hub, options),
-		names:        map[string]map[string]raft.Name{},
-		prober:       probe.New(ctx, hub.Exec, options.Timeout),
-		elections:    map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
+		nodes: kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) {
+			return kube.Readiness(o), true
+		}),
+		elsewhere: finderOf(hub, options),
+		names:     map[string]map[string]raft.Name{},
+		prober:    probe.New(ctx, hub.Exec, options.Timeout),
+		elections: map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
 	}
 }
 
@@ -87,7 +92,8 @@ func (s *source) judgeNodes(result *raft.Result) error {
 			return fmt.Errorf("--ovn.without-node: no node named %q is known", node)
 		}
 	}
-	result.Note("the answer about " + check.List(s.options.WithoutNodes) + " covers OVN only, not etcd, storage or workloads")
+	result.Note(
+		"the answer about " + check.List(s.options.WithoutNodes) + " covers OVN only, not etcd, storage or workloads")
 	return result.AskWithout(s.options.WithoutNodes)
 }
 
@@ -125,9 +131,10 @@ func (s *source) inventory(ctx context.Context) (raft.Inventory, error) {
 	inv := raft.Inventory{
 		Namespace: s.options.Namespace,
 		Pods:      slices.Collect(maps.Values(s.pods.Items())),
-		Workloads: slices.AppendSeq(slices.Collect(maps.Values(s.deployments.Items())), maps.Values(s.statefulSets.Items())),
-		Nodes:     s.nodes.Items(),
-		Outdated:  err,
+		Workloads: slices.AppendSeq(slices.Collect(maps.Values(s.deployments.Items())),
+			maps.Values(s.statefulSets.Items())),
+		Nodes:    s.nodes.Items(),
+		Outdated: err,
 	}
 	switch {
 	case err != nil && (kube.IsDenied(err) || s.prober.Empty()):

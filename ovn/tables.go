@@ -51,7 +51,8 @@ func conditionOf(d raft.Database) (text, danger string) {
 func cellsOf(m raft.Member) []string {
 	cells := []string{m.Name, "-", m.State, "-", "-", "-", "-"}
 	if v := m.View; v != nil {
-		cells = []string{m.Name, v.Role, v.Status, v.ServerID, strconv.FormatUint(v.Term, 10), cmp.Or(v.Leader, "none"), "-"}
+		cells = []string{m.Name, v.Role, v.Status, v.ServerID, strconv.FormatUint(v.Term, 10), cmp.Or(v.Leader, "none"),
+			"-"}
 	}
 	if m.Lag != nil {
 		cells[len(cells)-1] = strconv.FormatUint(*m.Lag, 10)
@@ -84,7 +85,9 @@ func matrixOf(d raft.Database) *table.Table {
 }
 
 func relation(d raft.Database, m raft.Member, server raft.Server) (text string, wrong bool) {
-	i := slices.IndexFunc(m.View.Servers, func(row status.Row) bool { return row.ID == server.ID && row.Address == server.Address })
+	i := slices.IndexFunc(m.View.Servers, func(row status.Row) bool {
+		return row.ID == server.ID && row.Address == server.Address
+	})
 	switch {
 	case i < 0:
 		return "not listed", true

@@ -40,7 +40,11 @@ type server struct {
 
 // New returns a prober whose streams end with ctx. timeout bounds one database's answer.
 func New(ctx context.Context, exec central.Exec, timeout time.Duration) *Prober {
-	return &Prober{Pool: central.NewPool(ctx, exec, maxAnswerMiB), timeout: timeout, goodStorage: map[server]time.Time{}}
+	return &Prober{
+		Pool:        central.NewPool(ctx, exec, maxAnswerMiB),
+		timeout:     timeout,
+		goodStorage: map[server]time.Time{},
+	}
 }
 
 // Probe returns the answers of all held containers, by pod name.
@@ -70,7 +74,9 @@ func (p *Prober) probe(ctx context.Context, conn *central.Connection) Answers {
 }
 
 // readStorage remembers only "ok", and only for the server that said it.
-func (p *Prober) readStorage(ctx context.Context, conn *central.Connection, db central.Database, view *status.View) (storage, unread string) {
+func (p *Prober) readStorage(
+	ctx context.Context, conn *central.Connection, db central.Database, view *status.View,
+) (storage, unread string) {
 	asked := server{instance: conn.Container.Instance, database: db}
 	if view != nil {
 		asked.uuid = view.UUID

@@ -12,7 +12,8 @@ import (
 )
 
 func (j *judgement) checkQuorum() {
-	j.result.Leaders = len(j.standalones()) + len(j.filter(func(m *member) bool { return m.View != nil && m.View.Leads() }))
+	j.result.Leaders = len(j.standalones()) +
+		len(j.filter(func(m *member) bool { return m.View != nil && m.View.Leads() }))
 	if j.result.Leaders == 0 && j.tally.led {
 		j.result.Leaders = 1
 	}
@@ -31,11 +32,14 @@ func (j *judgement) quorumDetail() string {
 	schema := j.database.Schema()
 	t := j.tally
 	if len(j.down()) == len(j.members) {
-		return fmt.Sprintf("%s is down on every member (%s), so it serves no reads or writes.", schema, names(j.members))
+		return fmt.Sprintf("%s is down on every member (%s), so it serves no reads or writes.", schema,
+			names(j.members))
 	}
-	detail := fmt.Sprintf("%s takes no writes: %d of its %d servers are live, and it needs %d.", schema, t.live, t.listed, t.majority)
+	detail := fmt.Sprintf("%s takes no writes: %d of its %d servers are live, and it needs %d.", schema, t.live,
+		t.listed, t.majority)
 	if t.live >= t.majority {
-		detail = fmt.Sprintf("%s takes no writes: %d of its %d servers run, but they have no working leader.", schema, t.live, t.listed)
+		detail = fmt.Sprintf("%s takes no writes: %d of its %d servers run, but they have no working leader.", schema,
+			t.live, t.listed)
 	}
 	if down := j.down(); len(down) > 0 {
 		detail += " Down: " + names(down) + "."
@@ -57,7 +61,8 @@ func (j *judgement) checkSplitBrain() {
 	var detail string
 	switch {
 	case len(sides) > 1:
-		detail = fmt.Sprintf("%s exists as %d separate databases: %s.", j.database.Schema(), len(sides), strings.Join(sides, "; "))
+		detail = fmt.Sprintf("%s exists as %d separate databases: %s.", j.database.Schema(), len(sides),
+			strings.Join(sides, "; "))
 	case len(j.clusters) == 1 && j.clusters[0].hasRivalLeaders():
 		leaders := j.filter(func(m *member) bool { return m.View != nil && m.View.Leads() })
 		detail = fmt.Sprintf("%s has several leaders in one term: %s.", j.database.Schema(), names(leaders))
@@ -76,9 +81,11 @@ func (j *judgement) checkStaleServers() {
 				continue
 			}
 			reported[s.row.ID] = true
-			detail := fmt.Sprintf("Server %s at %s is still a voter, but %s. It can never vote, yet it counts: a majority is now %d of %d.",
+			detail := fmt.Sprintf("Server %s at %s is still a voter, but %s. "+
+				"It can never vote, yet it counts: a majority is now %d of %d.",
 				s.row.ID, s.row.Address, s.stale, c.majority(), len(c.voters))
-			j.report(check.OVNStaleServer, check.Labels{"server_id": s.row.ID, "address": s.row.Address}, detail, j.kickRemedy(c, s.row))
+			j.report(check.OVNStaleServer, check.Labels{"server_id": s.row.ID, "address": s.row.Address}, detail,
+				j.kickRemedy(c, s.row))
 		}
 		j.checkSharedAddresses(c)
 	}
@@ -89,10 +96,13 @@ func (j *judgement) checkStaleServers() {
 func (j *judgement) checkSharedAddresses(c *cluster) {
 	for i := 1; i < len(c.voters); i++ {
 		a, b := c.voters[i-1], c.voters[i]
-		if j.fromFiles() && a.member != nil && a.member == b.member && status.Endpoint(a.row.Address) == status.Endpoint(b.row.Address) {
-			detail := fmt.Sprintf("Servers %s and %s are both listed at %s, so one of them is stale. The output of that member would tell which.",
+		if j.fromFiles() && a.member != nil && a.member == b.member &&
+			status.Endpoint(a.row.Address) == status.Endpoint(b.row.Address) {
+			detail := fmt.Sprintf("Servers %s and %s are both listed at %s, so one of them is stale. "+
+				"The output of that member would tell which.",
 				a.row.ID, b.row.ID, a.row.Address)
-			j.report(check.OVNStaleServer, check.Labels{"server_id": "", "address": a.row.Address}, detail, j.statusRemedy(a.member))
+			j.report(check.OVNStaleServer, check.Labels{"server_id": "", "address": a.row.Address}, detail,
+				j.statusRemedy(a.member))
 			return
 		}
 	}
@@ -183,7 +193,8 @@ func (j *judgement) checkLink(a, b *member) {
 	up := a.View.AcceptedFrom(a.View.Servers[rowOfB]) || b.View.AcceptedFrom(b.View.Servers[rowOfA])
 	j.result.Links = append(j.result.Links, Link{Member: a.name, Peer: b.name, Up: up})
 	if !up {
-		detail := fmt.Sprintf("%s (%s) and %s (%s) have no Raft connection either way, so they could not elect a leader together.",
+		detail := fmt.Sprintf(
+			"%s (%s) and %s (%s) have no Raft connection either way, so they could not elect a leader together.",
 			a.name, a.View.Address, b.name, b.View.Address)
 		j.report(check.OVNLinkDown, check.Labels{"member": a.name, "peer": b.name}, detail, j.networkRemedy(a))
 	}

@@ -53,7 +53,8 @@ func (j *judgement) checkMembers() {
 func (j *judgement) checkStorageWasRead(m *member) {
 	if m.StorageUnread != "" {
 		j.findings = append(j.findings, check.NotJudged("ovn", string(j.database)+"/"+m.name, "query_failed",
-			fmt.Sprintf("%s gives its Raft status, but not its storage status, so damaged data would go unseen: %s.", m.name, m.StorageUnread),
+			fmt.Sprintf("%s gives its Raft status, but not its storage status, so damaged data would go unseen: %s.",
+				m.name, m.StorageUnread),
 			j.on(m, j.appctl(m, "ovsdb-server/get-db-storage-status"))...))
 	}
 }
@@ -174,11 +175,13 @@ func (j *judgement) wrongLabelCause(m *member) string {
 	label := j.database.LeaderLabel()
 	service := "ovn-" + string(j.database)
 	switch {
-	case leader == nil || m.labelledLeader == nil || (m.nodeLost && m.State == status.StateDown) || *m.labelledLeader == (m == leader):
+	case leader == nil || m.labelledLeader == nil || (m.nodeLost && m.State == status.StateDown) ||
+		*m.labelledLeader == (m == leader):
 		return ""
 	case m == leader:
 		return fmt.Sprintf("leads, but lacks the label %s=true, so the Service %s does not reach it", label, service)
 	default:
-		return fmt.Sprintf("has the label %s=true, which the Service %s selects, but the leader is %s", label, service, leader.name)
+		return fmt.Sprintf("has the label %s=true, which the Service %s selects, but the leader is %s", label, service,
+			leader.name)
 	}
 }

@@ -38,7 +38,9 @@ func (inv Inventory) expectedHosts() []string {
 }
 
 // Snapshot joins who should be there with who answered. answers is by pod name.
-func (inv Inventory) Snapshot(db central.Database, answers map[string]map[central.Database]status.Answer, former map[string]Name) Snapshot {
+func (inv Inventory) Snapshot(
+	db central.Database, answers map[string]map[central.Database]status.Answer, former map[string]Name,
+) Snapshot {
 	s := Snapshot{database: db, namespace: inv.Namespace, former: former, nodeIPs: len(inv.expectedHosts())}
 	var idle []member
 	for _, p := range slices.SortedFunc(slices.Values(inv.Pods), byLikelihood) {

@@ -14,7 +14,10 @@ import (
 
 func podOf(name, status, nodeIPs string) Pod {
 	o := &kube.Object{
-		Spec:   json.RawMessage(fmt.Sprintf(`{"containers":[{"name":"sidecar"},{"name":"ovn-central","env":[{"name":"NODE_IPS","value":%q}]}]}`, nodeIPs)),
+		Spec: json.RawMessage(
+			fmt.Sprintf(
+				`{"containers":[{"name":"sidecar"},{"name":"ovn-central","env":[{"name":"NODE_IPS","value":%q}]}]}`,
+				nodeIPs)),
 		Status: json.RawMessage(status),
 	}
 	o.Metadata.Name = name
@@ -25,24 +28,36 @@ func podOf(name, status, nodeIPs string) Pod {
 func TestWhoIsExpected(t *testing.T) {
 	const two = " 192.0.2.1, 192.0.2.2 "
 	running := podOf("a", `{"phase":"Running","podIP":"192.0.2.1"}`, two)
-	crashing := `{"phase":"Running","podIP":"192.0.2.2","containerStatuses":[{"name":"ovn-central","state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}`
+	crashing := `{"phase":"Running","podIP":"192.0.2.2","containerStatuses":[{"name":"ovn-central",` +
+		`"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}`
 	for name, c := range map[string]struct {
 		Inventory
 		want string
 	}{
 		"no pod for an address": {Inventory{Pods: []Pod{running}}, "a:outside 192.0.2.2:down"},
 		"a crashing pod":        {Inventory{Pods: []Pod{running, podOf("b", crashing, two)}}, "a:outside b:down"},
-		"an unscheduled pod":    {Inventory{Pods: []Pod{running, podOf("b", `{"phase":"Pending"}`, two)}}, "a:outside 192.0.2.2:down"},
+		"an unscheduled pod": {Inventory{Pods: []Pod{running, podOf("b", `{"phase":"Pending"}`, two)}},
+			"a:outside 192.0.2.2:down"},
 		"an evicted pod lingers": {
-			Inventory{Pods: []Pod{podOf("old", `{"phase":"Failed","podIP":"192.0.2.1"}`, "192.0.2.7"), running}}, "a:outside 192.0.2.2:down",
+			Inventory{Pods: []Pod{podOf("old", `{"phase":"Failed","podIP":"192.0.2.1"}`, "192.0.2.7"), running}},
+			"a:outside 192.0.2.2:down",
 		},
-		"the workload is ahead of its pods": {Inventory{Pods: []Pod{running}, Workloads: []Workload{{1, []string{"192.0.2.1"}}}}, "a:outside"},
+		"the workload is ahead of its pods": {Inventory{
+			Pods:      []Pod{running},
+			Workloads: []Workload{{1, []string{"192.0.2.1"}}},
+		}, "a:outside"},
 		"DNS names": {
-			Inventory{Pods: []Pod{podOf("c-1", `{"phase":"Running","podIP":"192.0.2.1"}`, "c-1.c.hcp.svc,c-10.c.hcp.svc")}}, "c-1:outside c-10.c.hcp.svc:down",
+			Inventory{
+				Pods: []Pod{podOf("c-1", `{"phase":"Running","podIP":"192.0.2.1"}`, "c-1.c.hcp.svc,c-10.c.hcp.svc")},
+			}, "c-1:outside c-10.c.hcp.svc:down",
 		},
-		"replicas only":    {Inventory{Pods: []Pod{podOf("a", `{"phase":"Running"}`, "")}, Workloads: []Workload{{replicas: 2}}}, "a:outside missing-replica-1:down"},
-		"scaled to zero":   {Inventory{Workloads: []Workload{{}}}, "missing-replica-1:down"},
-		"an outdated list": {Inventory{Pods: []Pod{running}, Outdated: errors.New("no API")}, "a:outside 192.0.2.2:unreachable"},
+		"replicas only": {Inventory{
+			Pods:      []Pod{podOf("a", `{"phase":"Running"}`, "")},
+			Workloads: []Workload{{replicas: 2}},
+		}, "a:outside missing-replica-1:down"},
+		"scaled to zero": {Inventory{Workloads: []Workload{{}}}, "missing-replica-1:down"},
+		"an outdated list": {Inventory{Pods: []Pod{running}, Outdated: errors.New("no API")},
+			"a:outside 192.0.2.2:unreachable"},
 	} {
 		answers := map[string]map[central.Database]status.Answer{}
 		for _, p := range c.Pods {
@@ -70,7 +85,8 @@ func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
 	r := healthy(1)
 	view := status.Interpret(central.Reply{Text: r.text(r.m(1))}, 0)
 	for _, ofOld := range []status.Answer{view, {State: status.StateUnreachable}} {
-		s := Inventory{Namespace: "ovn", Pods: []Pod{old, successor}}.Snapshot("nb", map[string]map[central.Database]status.Answer{"a": {"nb": ofOld}, "b": {"nb": view}}, nil)
+		s := Inventory{Namespace: "ovn", Pods: []Pod{old, successor}}.Snapshot("nb",
+			map[string]map[central.Database]status.Answer{"a": {"nb": ofOld}, "b": {"nb": view}}, nil)
 		if got := digest(Judge([]Snapshot{s})); got != "true/0" {
 			t.Error(got)
 		}
@@ -80,10 +96,12 @@ func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
 func TestOnlyAFaultOfTheDatabaseCountsAsDown(t *testing.T) {
 	for want, replies := range map[string][]central.Reply{
 		status.StateDown: {
-			{Exit: 1, Text: `cannot connect to "x.ctl" (Connection refused)`}, {Exit: 1, Text: "transaction error (End of file)"}, {Exit: 142},
+			{Exit: 1, Text: `cannot connect to "x.ctl" (Connection refused)`},
+			{Exit: 1, Text: "transaction error (End of file)"}, {Exit: 142},
 		},
 		status.StateUnreachable: {
-			{Exit: 1, Text: `cannot connect to "x.ctl" (Permission denied)`}, {Exit: 127, Text: "ovn-appctl: command not found"},
+			{Exit: 1, Text: `cannot connect to "x.ctl" (Permission denied)`},
+			{Exit: 127, Text: "ovn-appctl: command not found"},
 			{Exit: 0, Text: "Name: OVN_Northbound"}, {Exit: 137},
 		},
 		status.StateStandalone: {{Exit: 2, Text: `"cluster/status" is not a valid command`}},

@@ -62,7 +62,13 @@ func newJudgement(s Snapshot) *judgement {
 	j.markLostNodes()
 	kept := j.keepNames()
 	j.tally = j.count()
-	j.result = Database{Name: string(s.database), Members: []Member{}, Servers: j.listedServers(), Links: []Link{}, Names: kept}
+	j.result = Database{
+		Name:    string(s.database),
+		Members: []Member{},
+		Servers: j.listedServers(),
+		Links:   []Link{},
+		Names:   kept,
+	}
 	j.result.HasQuorum = j.tally.hasQuorum()
 	j.result.FailureTolerance = j.tally.tolerance()
 	j.result.Standalone = len(j.standalones()) == 1 && len(j.clustered()) == 0
@@ -139,7 +145,8 @@ func (j *judgement) listedServers() []Server {
 func (j *judgement) allNotes() []string {
 	notes := slices.Clone(j.notes)
 	if unseen := j.filter(func(m *member) bool { return m.State == status.StateUnknown }); len(unseen) > 0 {
-		notes = append(notes, fmt.Sprintf("%s: no output from %s; known only by what the others say", j.database, names(unseen)))
+		notes = append(notes, fmt.Sprintf("%s: no output from %s; known only by what the others say", j.database,
+			names(unseen)))
 	}
 	if j.result.HasQuorum == nil {
 		notes = append(notes, fmt.Sprintf("%s: too few members answered to tell whether there is quorum", j.database))

@@ -38,7 +38,8 @@ func scenarios() []scenario {
 			r.timer = 60000
 			r.m(2).silentFor = 20000
 		}, "true/1"},
-		{"the same silence at a short timer", 3, func(r *raft) { r.m(2).silentFor = 20000 }, "true/0 MemberDisconnected:m2"},
+		{"the same silence at a short timer", 3, func(r *raft) { r.m(2).silentFor = 20000 },
+			"true/0 MemberDisconnected:m2"},
 		{"a leader elected this instant", 3, func(r *raft) {
 			r.m(1).extra = "Last Election won: 3 ms ago\n"
 			r.m(2).match = 0
@@ -51,24 +52,32 @@ func scenarios() []scenario {
 			r.m(2).silentFor = 9000
 		}, "true/0 MemberDisconnected:m2"},
 		{"IPv6 in any spelling", 3, readdress("ssl:[2001:DB8:0::%d]:6643"), "true/0 MemberDown:m3"},
-		{"DNS names", 3, readdress("tcp:ovn-central-%d.ovn-central.hcp.svc.cluster.local:6643"), "true/0 MemberDown:m3"},
+		{"DNS names", 3, readdress("tcp:ovn-central-%d.ovn-central.hcp.svc.cluster.local:6643"),
+			"true/0 MemberDown:m3"},
 		{"two of five down", 5, func(r *raft) { r.stop(r.m(2), r.m(5)) }, "true/0 MemberDown:m2 MemberDown:m5"},
-		{"a leader that has not stepped down yet", 3, func(r *raft) { r.stop(r.m(2), r.m(3)) }, "false/0 QuorumLost MemberDown:m2 MemberDown:m3"},
-		{"all down", 3, func(r *raft) { r.stop(r.servers...) }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDown:m3"},
+		{"a leader that has not stepped down yet", 3, func(r *raft) { r.stop(r.m(2), r.m(3)) },
+			"false/0 QuorumLost MemberDown:m2 MemberDown:m3"},
+		{"all down", 3, func(r *raft) { r.stop(r.servers...) },
+			"false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDown:m3"},
 		{"followers of a dead leader", 3, func(r *raft) { r.stop(r.m(1)) }, "false/0 QuorumLost MemberDown:m1"},
 		{"only control sockets are gone", 3, func(r *raft) {
 			r.m(2).answer = &status.Answer{State: status.StateDown}
 			r.m(3).answer = &status.Answer{State: status.StateDown}
 		}, "true/1 MemberDown:m2 MemberDown:m3"},
-		{"frozen, and heard a moment before", 3, func(r *raft) { r.m(2).answer = &status.Answer{State: status.StateDown, Frozen: true} }, "true/0 MemberDown:m2"},
-		{"the leader vouches for the unreachable", 3, func(r *raft) { r.hide(r.m(2), r.m(3)) }, "true/1 MemberUnreachable:m2 MemberUnreachable:m3"},
-		{"a follower vouches for the leader", 3, func(r *raft) { r.hide(r.m(1), r.m(2)) }, "true/? MemberUnreachable:m1 MemberUnreachable:m2"},
+		{"frozen, and heard a moment before", 3, func(r *raft) {
+			r.m(2).answer = &status.Answer{State: status.StateDown, Frozen: true}
+		}, "true/0 MemberDown:m2"},
+		{"the leader vouches for the unreachable", 3, func(r *raft) { r.hide(r.m(2), r.m(3)) },
+			"true/1 MemberUnreachable:m2 MemberUnreachable:m3"},
+		{"a follower vouches for the leader", 3, func(r *raft) { r.hide(r.m(1), r.m(2)) },
+			"true/? MemberUnreachable:m1 MemberUnreachable:m2"},
 		{"only a minority can be seen", 3, func(r *raft) {
 			r.hide(r.m(1), r.m(2))
 			r.isolate(r.m(3))
 			leaderless(r.m(3))
 		}, "?/? MemberUnreachable:m1 MemberUnreachable:m2 MemberDisconnected:m3"},
-		{"no leader among all", 3, func(r *raft) { leaderless(r.servers...) }, "false/0 QuorumLost MemberDisconnected:m1 MemberDisconnected:m2 MemberDisconnected:m3"},
+		{"no leader among all", 3, func(r *raft) { leaderless(r.servers...) },
+			"false/0 QuorumLost MemberDisconnected:m1 MemberDisconnected:m2 MemberDisconnected:m3"},
 		{"a deposed leader", 3, func(r *raft) {
 			r.isolate(r.m(1))
 			r.m(2).role = "leader"
@@ -93,7 +102,9 @@ func scenarios() []scenario {
 			r.m(3).lists = r.servers[2:3]
 		}, "true/0 SplitBrain StaleServer:dead"},
 		{"standalone", 1, func(r *raft) { r.m(1).answer = &status.Answer{State: status.StateStandalone} }, "true/0"},
-		{"standalone beside a cluster", 3, func(r *raft) { r.m(3).answer = &status.Answer{State: status.StateStandalone} }, "true/0 SplitBrain"},
+		{"standalone beside a cluster", 3, func(r *raft) {
+			r.m(3).answer = &status.Answer{State: status.StateStandalone}
+		}, "true/0 SplitBrain"},
 		{"wiped and rejoined", 3, func(r *raft) { r.retire("dead", r.m(3).address) }, "true/0 StaleServer:dead"},
 		{"rejoined, then unreachable", 3, func(r *raft) {
 			r.retire("dead", r.m(3).address)
@@ -103,15 +114,19 @@ func scenarios() []scenario {
 			r.retire("dead", r.m(3).address)
 			r.stop(r.m(2))
 		}, "false/0 QuorumLost StaleServer:dead MemberDown:m2"},
-		{"a node replaced without a kick", 3, func(r *raft) { r.retire("dead", "tcp:[192.0.2.99]:6643") }, "true/0 StaleServer:dead"},
+		{"a node replaced without a kick", 3, func(r *raft) { r.retire("dead", "tcp:[192.0.2.99]:6643") },
+			"true/0 StaleServer:dead"},
 		{"an unexpected server that is alive", 4, func(r *raft) { r.m(4).retired = true }, "true/1"},
 		{"colliding IDs", 3, func(r *raft) { r.m(3).id = "2222" }, "true/1"},
 		{"colliding IDs, one of them down", 3, func(r *raft) {
 			r.m(3).id = "2222"
 			r.stop(r.m(3))
 		}, "true/0 MemberDown:m3"},
-		{"a stale ID that collides with a live one", 3, func(r *raft) { r.retire("2222", "tcp:[192.0.2.99]:6643") }, "true/0 StaleServer:2222"},
-		{"a rejoin under the same four digits", 3, func(r *raft) { r.retire("3333", r.m(3).address) }, "true/0 StaleServer:3333"},
+		{"a stale ID that collides with a live one", 3, func(r *raft) {
+			r.retire("2222", "tcp:[192.0.2.99]:6643")
+		}, "true/0 StaleServer:2222"},
+		{"a rejoin under the same four digits", 3, func(r *raft) { r.retire("3333", r.m(3).address) },
+			"true/0 StaleServer:3333"},
 		{"joining, under its old ID", 3, func(r *raft) {
 			r.isolate(r.m(3))
 			r.m(3).status = "joining cluster"
@@ -131,15 +146,21 @@ func scenarios() []scenario {
 			r.m(3).answer = &status.Answer{State: status.StateOutside}
 		}, "true/0 MemberNotInCluster:m3"},
 		{"a failed leader", 3, func(r *raft) { r.m(1).status = "failed" }, "false/0 QuorumLost StorageFailed:m1"},
-		{"inconsistent data", 3, func(r *raft) { r.m(2).storage = "ovsdb error: inconsistent data" }, "true/1 StorageFailed:m2"},
+		{"inconsistent data", 3, func(r *raft) { r.m(2).storage = "ovsdb error: inconsistent data" },
+			"true/1 StorageFailed:m2"},
 		{"one link cut", 3, func(r *raft) { r.m(2).cutFrom = r.servers[2:] }, "true/1 LinkDown:m2m3"},
 		{"1,000 entries behind", 3, func(r *raft) { r.m(2).match = 4000 }, "true/1"},
 		{"1,001 entries behind", 3, func(r *raft) { r.m(2).match = 3999 }, "true/1 FollowerLagging:m2"},
 		{"match_index=0 is no lag", 3, func(r *raft) { r.m(2).match = 0 }, "true/1"},
 		{"a lost node", 3, func(r *raft) { r.lose(r.m(3)) }, "true/0 MemberDown:m3"},
-		{"a lost node whose pod still has the label", 3, func(r *raft) { r.lose(r.m(3)); r.m(3).label = true }, "true/0 MemberDown:m3"},
-		{"only the kubelet is lost", 3, func(r *raft) { r.hide(r.m(3)); r.m(3).nodeLost = true }, "true/1 MemberUnreachable:m3"},
-		{"two lost nodes", 3, func(r *raft) { r.lose(r.m(1), r.m(2)); leaderless(r.m(3)) }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDisconnected:m3"},
+		{"a lost node whose pod still has the label", 3, func(r *raft) {
+			r.lose(r.m(3))
+			r.m(3).label = true
+		}, "true/0 MemberDown:m3"},
+		{"only the kubelet is lost", 3, func(r *raft) { r.hide(r.m(3)); r.m(3).nodeLost = true },
+			"true/1 MemberUnreachable:m3"},
+		{"two lost nodes", 3, func(r *raft) { r.lose(r.m(1), r.m(2)); leaderless(r.m(3)) },
+			"false/0 QuorumLost MemberDown:m1 MemberDown:m2 MemberDisconnected:m3"},
 		{"the label on a follower", 3, func(r *raft) {
 			r.m(1).label = false
 			r.m(2).label = true
@@ -168,7 +189,8 @@ func TestAKickNamesOneServerAndCarriesTheWarning(t *testing.T) {
 		r := healthy(3)
 		r.retire(c.id, c.address)
 		remedy := Judge([]Snapshot{r.snapshot(t)}).Findings[0].Remedy
-		if !strings.Contains(remedy, c.want) || strings.Contains(remedy, "cluster/kick") != strings.Contains(remedy, "v1.16.1") {
+		if !strings.Contains(remedy, c.want) ||
+			strings.Contains(remedy, "cluster/kick") != strings.Contains(remedy, "v1.16.1") {
 			t.Errorf("want %q, and a warning with any kick:\n%s", c.want, remedy)
 		}
 	}
@@ -246,7 +268,8 @@ func TestElectionsAreCountedOnceByReason(t *testing.T) {
 		cluster string
 		term    int
 		reason  string
-	}{{"c1c1", 7, "timeout"}, {"c1c1", 7, "timeout"}, {"c1c1", 8, "leadership_transfer"}, {"c1c1", 11, "timeout"}, {"c1c1", 9, "timeout"}, {"c2c2", 20, "timeout"}} {
+	}{{"c1c1", 7, "timeout"}, {"c1c1", 7, "timeout"}, {"c1c1", 8, "leadership_transfer"}, {"c1c1", 11, "timeout"},
+		{"c1c1", 9, "timeout"}, {"c2c2", 20, "timeout"}} {
 		r := healthy(1)
 		r.m(1).cluster = round.cluster
 		r.m(1).term = round.term

@@ -138,9 +138,12 @@ func (r *raft) text(s *server) string {
 	if s.cluster != "" {
 		clusterID = fmt.Sprintf("%s (%s)", s.cluster, uuid(s.cluster, "0"))
 	}
-	return fmt.Sprintf("%s\nName: OVN_Northbound\nCluster ID: %s\nServer ID: %[1]s (%[3]s)\nAddress: %s\nStatus: %s\n%sRole: %s\nTerm: %d\nLeader: %s\nVote: unknown\n\n"+
-		"Election timer: %d\nLog: [2, %d]\nEntries not yet committed: 0\nEntries not yet applied: 0\nConnections:%s\nDisconnections: 9000\nServers:\n%s",
-		s.id, clusterID, uuid(s.id, s.pod), s.address, s.status, s.extra, s.role, s.term, s.leader, r.timer, s.logEnd, &links, &rows)
+	return fmt.Sprintf("%s\nName: OVN_Northbound\nCluster ID: %s\nServer ID: %[1]s (%[3]s)\nAddress: %s\n"+
+		"Status: %s\n%sRole: %s\nTerm: %d\nLeader: %s\nVote: unknown\n\n"+
+		"Election timer: %d\nLog: [2, %d]\nEntries not yet committed: 0\nEntries not yet applied: 0\n"+
+		"Connections:%s\nDisconnections: 9000\nServers:\n%s",
+		s.id, clusterID, uuid(s.id, s.pod), s.address, s.status, s.extra, s.role, s.term, s.leader, r.timer, s.logEnd,
+		&links, &rows)
 }
 
 func (r *raft) rowParts(s, peer *server) string {
@@ -167,7 +170,18 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 		if s.retired {
 			continue
 		}
-		m := member{name: s.pod, pod: central.Container{Pod: kube.Key{Namespace: "ovn", Name: s.pod}, Name: central.ContainerName, Node: "node-" + s.pod}, nodeLost: s.nodeLost, version: r.version, hosts: []string{s.host}, labelledLeader: &s.label}
+		m := member{
+			name: s.pod,
+			pod: central.Container{
+				Pod:  kube.Key{Namespace: "ovn", Name: s.pod},
+				Name: central.ContainerName,
+				Node: "node-" + s.pod,
+			},
+			nodeLost:       s.nodeLost,
+			version:        r.version,
+			hosts:          []string{s.host},
+			labelledLeader: &s.label,
+		}
 		if s.answer != nil {
 			m.Answer = *s.answer
 		} else {
@@ -178,10 +192,12 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 		}
 		m.Storage = s.storage
 		taken.members = append(taken.members, m)
-		taken.nodeIPs = taken.nodeIPs + 1
+		taken.nodeIPs++
 	}
 	if r.shuffle != nil {
-		r.shuffle.Shuffle(len(taken.members), func(i, j int) { taken.members[i], taken.members[j] = taken.members[j], taken.members[i] })
+		r.shuffle.Shuffle(len(taken.members), func(i, j int) {
+			taken.members[i], taken.members[j] = taken.members[j], taken.members[i]
+		})
 	}
 	return taken
 }

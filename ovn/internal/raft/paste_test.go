@@ -55,14 +55,16 @@ func TestTextAsPeoplePasteIt(t *testing.T) {
 		"timestamps":       eachLine("2026-01-02T03:04:05.678Z ", ""),
 		"kubectl logs":     eachLine("[pod/ovn-central-0/ovn-central] ", ""),
 		"Ansible's stdout": "ok: [node] => {\n    \"stdout\": " + asJSON(clean) + "\n}",
-		"Ansible's lines":  "\"stdout_lines\": " + strings.ReplaceAll(asJSON(strings.Split(clean, "\n")), `","`, "\",\n  \""),
-		"shortened UUIDs":  strings.ReplaceAll(clean, "-0000-4000-8000-000000000000", "...") + r.text(r.m(2)),
-		"no head":          "Address" + strings.SplitN(clean, "Address", 2)[1] + r.text(r.m(2)),
-		"no first line":    clean[5:],
-		"no last newline":  strings.TrimSpace(clean),
-		"pasted twice":     clean + clean,
-		"with a follower":  r.text(r.m(2)) + "\n$ next\n" + clean[5:],
-		"later OVS's text": strings.NewReplacer("Role:", "Mood: calm\nRole:", "ms ago", "ms ago (witness) rtt=3").Replace(clean) + "Snapshots: 2\n",
+		"Ansible's lines": "\"stdout_lines\": " +
+			strings.ReplaceAll(asJSON(strings.Split(clean, "\n")), `","`, "\",\n  \""),
+		"shortened UUIDs": strings.ReplaceAll(clean, "-0000-4000-8000-000000000000", "...") + r.text(r.m(2)),
+		"no head":         "Address" + strings.SplitN(clean, "Address", 2)[1] + r.text(r.m(2)),
+		"no first line":   clean[5:],
+		"no last newline": strings.TrimSpace(clean),
+		"pasted twice":    clean + clean,
+		"with a follower": r.text(r.m(2)) + "\n$ next\n" + clean[5:],
+		"later OVS's text": strings.NewReplacer("Role:", "Mood: calm\nRole:", "ms ago",
+			"ms ago (witness) rtt=3").Replace(clean) + "Snapshots: 2\n",
 	} {
 		if got := judgeText(text); got != "true/0 MemberDisconnected:192.0.2.3" {
 			t.Errorf("%s: %s", name, got)
@@ -95,9 +97,13 @@ func TestWhatSavedTextCanProve(t *testing.T) {
 			leaderless(r.m(1))
 			return r.text(r.m(1)) + "== pod/m2\n" + refusal + "== pod/m2\n" + refusal
 		}, "?/? MemberDown:missing-replica-1 MemberDisconnected:192.0.2.1"},
-		"only refusals":                {func(*raft) string { return "== pod/m1\n" + refusal + "== pod/m2\n" + refusal }, "false/0 QuorumLost MemberDown:m1 MemberDown:m2"},
-		"a whole output and a cut one": {func(r *raft) string { return r.text(r.m(1)) + r.text(r.m(2))[:200] }, "true/1 ObjectNotJudged"},
-		"a follower alone":             {func(r *raft) string { return r.text(r.m(2)) }, "true/?"},
+		"only refusals": {func(*raft) string {
+			return "== pod/m1\n" + refusal + "== pod/m2\n" + refusal
+		}, "false/0 QuorumLost MemberDown:m1 MemberDown:m2"},
+		"a whole output and a cut one": {func(r *raft) string {
+			return r.text(r.m(1)) + r.text(r.m(2))[:200]
+		}, "true/1 ObjectNotJudged"},
+		"a follower alone": {func(r *raft) string { return r.text(r.m(2)) }, "true/?"},
 		"the storage trailer": {func(r *raft) string {
 			return r.text(r.m(1)) + "status: ovsdb error: inconsistent data\n"
 		}, "true/1 StorageFailed:192.0.2.1"},
@@ -142,7 +148,8 @@ func TestCutTextNeverRaisesAnAlarm(t *testing.T) {
 	for _, s := range r.servers {
 		whole := r.text(s)
 		for length := range len(whole) {
-			if got := judgeText(whole[:length]); got != judgeText(whole) && !strings.HasPrefix(got, "standard input: ") {
+			if got := judgeText(whole[:length]); got != judgeText(whole) &&
+				!strings.HasPrefix(got, "standard input: ") {
 				t.Fatalf("%s from:\n%s", got, whole[:length])
 			}
 		}
@@ -183,7 +190,8 @@ func FuzzPastedText(f *testing.F) {
 			}
 		}
 		for _, found := range v.Findings {
-			if strings.ContainsAny(found.Detail+found.Remedy, "\x1b\r\x00") || found.Detail == "" || found.Remedy == "" {
+			if strings.ContainsAny(found.Detail+found.Remedy, "\x1b\r\x00") || found.Detail == "" ||
+				found.Remedy == "" {
 				t.Errorf("%q %q", found.Detail, found.Remedy)
 			}
 		}

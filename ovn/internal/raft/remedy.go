@@ -17,7 +17,9 @@ func (j *judgement) on(m *member, steps ...check.Step) []check.Step {
 }
 
 func (j *judgement) appctl(m *member, command string, args ...string) check.Step {
-	return m.pod.Run(append([]string{"ovn-appctl", "-T", "5", "-t", j.database.ControlSocket(), command, j.database.Schema()}, args...)...)
+	return m.pod.Run(
+		append([]string{"ovn-appctl", "-T", "5", "-t", j.database.ControlSocket(), command, j.database.Schema()},
+			args...)...)
 }
 
 func (j *judgement) serverLog(m *member) []check.Step {
@@ -39,13 +41,15 @@ func (j *judgement) statusRemedy(m *member) []check.Step {
 func (j *judgement) quorumRemedy() []check.Step {
 	const runbook = "If a majority is gone for good, rebuild from one good file: see the runbook OVNQuorumLost."
 	if down := j.down(); len(down) > 0 {
-		return append(advise("Bring members back, and keep every database file.", j.downRemedy(down[0])), advise(runbook)...)
+		return append(advise("Bring members back, and keep every database file.", j.downRemedy(down[0])),
+			advise(runbook)...)
 	}
 	return append(j.networkRemedy(j.members[0]), advise(runbook)...)
 }
 
 func (j *judgement) splitBrainRemedy() []check.Step {
-	steps := advise("WARNING: restart nothing yet. The side with the real data usually has more ports; an error is no count.")
+	steps := advise(
+		"WARNING: restart nothing yet. The side with the real data usually has more ports; an error is no count.")
 	table := map[central.Database]string{"nb": "Logical_Switch_Port", "sb": "Port_Binding"}[j.database]
 	sides := j.standalones()
 	for _, c := range j.clusters {
@@ -53,7 +57,8 @@ func (j *judgement) splitBrainRemedy() []check.Step {
 	}
 	for _, m := range sides {
 		// Counted inside the pod, so that one that cannot be asked prints no number at all.
-		count := m.pod.Test(`rows=$(ovsdb-client --timeout=20 dump %s %s %s _uuid) && echo "$(echo "$rows" | grep -cE "^[0-9a-f]{8}-") ports"`,
+		count := m.pod.Test(`rows=$(ovsdb-client --timeout=20 dump %s %s %s _uuid) && echo "$(echo "$rows" | grep `+
+			`-cE "^[0-9a-f]{8}-") ports"`,
 			j.database.Socket(), j.database.Schema(), table)
 		steps = append(steps, j.on(m, count)...)
 	}
@@ -71,15 +76,19 @@ func (j *judgement) downRemedy(m *member) []check.Step {
 	case j.fromFiles():
 		return advise("See why it stopped:", j.serverLog(m))
 	case m.pod.Name == "":
-		return advise("See why no pod runs for "+m.name+":", j.kubectl("get", "events", "--sort-by=.lastTimestamp"), j.kubectl("get", "nodes", "-o", "wide"))
+		return advise("See why no pod runs for "+m.name+":", j.kubectl("get", "events", "--sort-by=.lastTimestamp"),
+			j.kubectl("get", "nodes", "-o", "wide"))
 	case m.nodeLost:
-		return advise("Bring the node back; the member then rejoins by itself. Do not kick it.", []check.Step{check.Command("kubectl", "describe", "node", m.pod.Node)})
+		return advise("Bring the node back; the member then rejoins by itself. Do not kick it.",
+			[]check.Step{check.Command("kubectl", "describe", "node", m.pod.Node)})
 	case !m.Frozen:
 		return advise("See why it stopped:", j.kubectl("describe", "pod", m.pod.Pod.Name), j.serverLog(m))
 	}
 	guards, neededBy := j.restartGuards(m.pod)
 	if neededBy != "" {
-		return advise("WARNING: do not restart this pod: "+neededBy.Schema()+" cannot spare it. Look for a stalled disk or a starved CPU:", j.serverLog(m))
+		return advise(
+			"WARNING: do not restart this pod: "+neededBy.Schema()+
+				" cannot spare it. Look for a stalled disk or a starved CPU:", j.serverLog(m))
 	}
 	return m.pod.Restart(guards...)
 }
@@ -96,7 +105,8 @@ func (j *judgement) outsideRemedy(m *member) []check.Step {
 
 func (j *judgement) networkRemedy(m *member) []check.Step {
 	port := map[central.Database]string{"nb": "6643", "sb": "6644"}[j.database]
-	return advise("Check that TCP port "+port+" is open between the members. The log names the peers that fail:", j.serverLog(m))
+	return advise("Check that TCP port "+port+" is open between the members. The log names the peers that fail:",
+		j.serverLog(m))
 }
 
 func (j *judgement) laggingRemedy(m *member) []check.Step {
@@ -106,8 +116,11 @@ func (j *judgement) laggingRemedy(m *member) []check.Step {
 func (j *judgement) labelRemedy(m *member) []check.Step {
 	leader := j.realLeader()
 	pod := m.pod.Pod.Name
-	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`, j.database.ControlSocket(), j.database.Schema())
-	label := check.Kubectl(j.namespace, "label", "--overwrite", "pod", pod, j.database.LeaderLabel()+"="+strconv.FormatBool(m == leader))
+	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`,
+		j.database.ControlSocket(), j.database.Schema())
+	label := check.Kubectl(j.namespace, "label", "--overwrite", "pod", pod,
+		j.database.LeaderLabel()+"="+strconv.FormatBool(m == leader))
 	return advise("The leader checker in this pod should have set it. Set it now, then read why it did not:",
-		check.Guarded("Not labelled: the leader has changed, or could not be asked.", stillLeads, label), j.kubectl("logs", pod, "-c", m.pod.Name, "--tail=30"))
+		check.Guarded("Not labelled: the leader has changed, or could not be asked.", stillLeads, label),
+		j.kubectl("logs", pod, "-c", m.pod.Name, "--tail=30"))
 }

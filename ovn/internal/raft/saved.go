@@ -15,13 +15,18 @@ import (
 func JudgeSaved(paste status.Paste) (*Result, error) {
 	var snapshots []Snapshot
 	for _, db := range central.Databases() {
-		answers := slices.DeleteFunc(slices.Clone(paste.Answers), func(a status.Answer) bool { return a.View.Database != db })
+		answers := slices.DeleteFunc(slices.Clone(paste.Answers), func(a status.Answer) bool {
+			return a.View.Database != db
+		})
 		s := Snapshot{database: db}
 		if status.Reconcile(answers) {
-			s.notes = []string{fmt.Sprintf("%s: the addresses are masked, so servers are told apart by their IDs alone, and a stale one may go unseen", db)}
+			s.notes = []string{fmt.Sprintf("%s: the addresses are masked, so servers are told apart by their IDs "+
+				"alone, and a stale one may go unseen", db)}
 		}
 		s.members = savedMembers(answers)
-		s.addRefusals(slices.DeleteFunc(slices.Clone(paste.Refusals), func(r status.Refusal) bool { return r.Database != db }))
+		s.addRefusals(slices.DeleteFunc(slices.Clone(paste.Refusals), func(r status.Refusal) bool {
+			return r.Database != db
+		}))
 		if len(s.members)+s.missingPods > status.MaxServers {
 			return nil, fmt.Errorf("the files describe more than the limit of %d servers", status.MaxServers)
 		}
@@ -34,7 +39,8 @@ func JudgeSaved(paste status.Paste) (*Result, error) {
 	}
 	result := Judge(snapshots)
 	for _, output := range paste.Unusable {
-		result.Add(check.NotJudged("ovn", output.Subject, "cut_off", output.Error()+".", check.Advice("Ask for that output again, whole.")))
+		result.Add(check.NotJudged("ovn", output.Subject, "cut_off", output.Error()+".",
+			check.Advice("Ask for that output again, whole.")))
 	}
 	return result, nil
 }

@@ -50,7 +50,8 @@ func (j *judgement) canElect(members []*member, majority int) bool {
 	return slices.ContainsFunc(members, func(candidate *member) bool {
 		votes := 1
 		for _, other := range members {
-			if slices.Contains(j.result.Links, Link{candidate.name, other.name, true}) || slices.Contains(j.result.Links, Link{other.name, candidate.name, true}) {
+			if slices.Contains(j.result.Links, Link{candidate.name, other.name, true}) ||
+				slices.Contains(j.result.Links, Link{other.name, candidate.name, true}) {
 				votes++
 			}
 		}
@@ -90,7 +91,8 @@ func (j *judgement) restartGuards(pod central.Container) (guards []check.Step, n
 func (v *Result) AskWithout(nodes []string) error {
 	for _, j := range v.judgements {
 		if unseen := j.filter((*member).unknown); len(unseen) > 0 {
-			return fmt.Errorf("cannot tell whether a node may go down: the state of %s in %s is unknown", names(unseen), j.database)
+			return fmt.Errorf("cannot tell whether a node may go down: the state of %s in %s is unknown", names(unseen),
+				j.database)
 		}
 		survives := j.survivesWithout(func(m *member) bool { return slices.Contains(nodes, m.pod.Node) })
 		if survives == nil {
@@ -114,8 +116,10 @@ func (j *judgement) neededNodes(nodes []string) (findings []check.Finding) {
 	}
 	for _, node := range hosting {
 		findings = append(findings, check.New(check.OVNNodeNeeded, check.Labels{"db": string(j.database), "node": node},
-			fmt.Sprintf("%s would have no quorum without %s: %s.", j.database.Schema(), check.List(nodes), j.whyNeeded(nodes)),
-			check.Advice("WARNING: do not drain or reboot %s. Clear the other OVN findings first, then ask again.", node),
+			fmt.Sprintf("%s would have no quorum without %s: %s.", j.database.Schema(), check.List(nodes),
+				j.whyNeeded(nodes)),
+			check.Advice("WARNING: do not drain or reboot %s. Clear the other OVN findings first, then ask again.",
+				node),
 			check.Kubectl(j.namespace, "get", "pods", "-o", "wide")))
 	}
 	return findings

@@ -39,7 +39,9 @@ func TestARestartIsOfferedOnlyWhereBothDatabasesCanSpareThePod(t *testing.T) {
 		nb.freeze(nb.m(2))
 		c.change(sb)
 		found := judgeBoth(t, nb, sb).Findings
-		i := slices.IndexFunc(found, func(f check.Finding) bool { return f.Identity() == "OVNMemberDown db=nb member=m2" })
+		i := slices.IndexFunc(found, func(f check.Finding) bool {
+			return f.Identity() == "OVNMemberDown db=nb member=m2"
+		})
 		if strings.Contains(found[i].Remedy, "delete pod") != c.offered {
 			t.Errorf("%s:\n%s", name, found[i].Remedy)
 		}
@@ -53,7 +55,8 @@ func TestAKickIsOfferedOnlyWhereItIsSafe(t *testing.T) {
 		want    string
 	}{
 		{"v1.15.10", true, "safe: it leaves 3 servers, and NODE_IPS has 3"},
-		{"v1.15.10", false, "NOT safe"}, {"v1.16.1-x86", false, "NOT safe"}, {"latest", false, "NOT safe"}, {"v1.6.2", false, "NOT safe"},
+		{"v1.15.10", false, "NOT safe"}, {"v1.16.1-x86", false, "NOT safe"}, {"latest", false, "NOT safe"},
+		{"v1.6.2", false, "NOT safe"},
 		{"v1.16.2", false, "safe: ovn-central runs v1.16.2"},
 	} {
 		r := healthy(3)
@@ -141,13 +144,17 @@ func TestAskingAboutNodes(t *testing.T) {
 func TestADownMemberKeepsItsNameWhileItsPodsComeAndGo(t *testing.T) {
 	var former map[string]Name
 	for _, round := range []struct{ pod, state, want string }{
-		{"old", status.StateOutside, "old"}, {"", "", "old"}, {"new", status.StateDown, "old"}, {"new", status.StateOutside, "new"},
+		{"old", status.StateOutside, "old"}, {"", "", "old"}, {"new", status.StateDown, "old"},
+		{"new", status.StateOutside, "new"},
 	} {
 		inv := Inventory{Namespace: "ovn", Workloads: []Workload{{1, []string{"192.0.2.1"}}}}
 		if round.pod != "" {
 			inv.Pods = []Pod{podOf(round.pod, `{"phase":"Running","podIP":"192.0.2.1"}`, "")}
 		}
-		db := Judge([]Snapshot{inv.Snapshot("nb", map[string]map[central.Database]status.Answer{round.pod: {"nb": {State: round.state}}}, former)}).Databases[0]
+		db := Judge(
+			[]Snapshot{inv.Snapshot("nb",
+				map[string]map[central.Database]status.Answer{round.pod: {"nb": {State: round.state}}},
+				former)}).Databases[0]
 		former = db.Names
 		if db.Members[0].Name != round.want {
 			t.Errorf("%+v: got %s", round, db.Members[0].Name)

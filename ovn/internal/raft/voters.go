@@ -36,7 +36,9 @@ func trueFirst(a, b bool) int {
 }
 
 func (j *judgement) voterFor(c *cluster, row status.Row) voter {
-	if m := j.find(func(m *member) bool { return m.is(row) && (m.View.ClusterID == c.id || m.View.ClusterID == "") }); m != nil {
+	if m := j.find(func(m *member) bool {
+		return m.is(row) && (m.View.ClusterID == c.id || m.View.ClusterID == "")
+	}); m != nil {
 		if _, taken := c.voterOf(m); !taken {
 			return voter{row: row, member: m}
 		}
@@ -112,7 +114,10 @@ func noPod() status.Answer { return status.Answer{State: status.StateDown, Why: 
 func (j *judgement) markLostNodes() {
 	for _, m := range j.members {
 		if c := j.clusterOf(m); m.nodeLost && m.State == status.StateUnreachable && c != nil && c.hasLost(m) {
-			m.Answer = status.Answer{State: status.StateDown, Why: "its node " + m.pod.Node + " is NotReady, and the other members do not hear it"}
+			m.Answer = status.Answer{
+				State: status.StateDown,
+				Why:   "its node " + m.pod.Node + " is NotReady, and the other members do not hear it",
+			}
 		}
 	}
 }
@@ -123,7 +128,9 @@ func (c *cluster) hasLost(m *member) bool {
 		return !c.leader.View.Hears(v.row)
 	}
 	// With no leader in sight, only the lack of any leader and of any connection tells.
-	return !slices.ContainsFunc(c.members, func(other *member) bool { return other.View.Participates() || other.View.SeesAlive(v.row) })
+	return !slices.ContainsFunc(c.members, func(other *member) bool {
+		return other.View.Participates() || other.View.SeesAlive(v.row)
+	})
 }
 
 // keepNames lets a member that is down keep its name while its pods come and

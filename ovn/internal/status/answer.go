@@ -43,7 +43,11 @@ func Interpret(r central.Reply, timeout time.Duration) Answer {
 		}
 		return Answer{State: StateUp, View: view}
 	case r.TimedOut():
-		return Answer{State: StateDown, Frozen: true, Why: fmt.Sprintf("its ovsdb-server did not answer within %s", timeout)}
+		return Answer{
+			State:  StateDown,
+			Frozen: true,
+			Why:    fmt.Sprintf("its ovsdb-server did not answer within %s", timeout),
+		}
 	case r.Exit == 2 && strings.Contains(r.Text, "is not a valid command"):
 		return Answer{State: StateStandalone}
 	case r.Exit == 2 && strings.Contains(r.Text, "unknown cluster"):

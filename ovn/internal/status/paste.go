@@ -89,18 +89,22 @@ type line struct {
 var (
 	quotedPattern = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
 	// contentPattern finds where a line of cluster/status begins, whatever stands before it.
-	contentPattern = regexp.MustCompile(`\b(?:Name: \w+_|(?:Cluster ID|Server ID|Address|Status|Role|Term|Leader|Election timer|Log|Connections|Disconnections|Servers):|` +
-		`Last Election |Entries not yet |Adding server |status: |\w+ \((?:[0-9a-f]{4} at |[0-9a-f]{0,4}$|[0-9a-f]{4}(?: |  ?a| at)$))`)
-	refusalPattern = regexp.MustCompile(`cannot connect to \S*ovn(nb|sb)_db\.ctl\S* \((?:Connection refused|No such file)`)
-	alarmPattern   = regexp.MustCompile(`terminating with signal 14`)
-	memberPattern  = regexp.MustCompile(`(?:== (?:pod/)?|\bexec (?:-\S+ )*)([a-z0-9][a-z0-9.-]+)`)
+	contentPattern = regexp.MustCompile(`\b(?:Name: \w+_|(?:Cluster ID|Server ` +
+		`ID|Address|Status|Role|Term|Leader|Election timer|Log|Connections|Disconnections|Servers):|` +
+		`Last Election |Entries not yet |Adding server |status: ` +
+		`|\w+ \((?:[0-9a-f]{4} at |[0-9a-f]{0,4}$|[0-9a-f]{4}(?: |  ?a| at)$))`)
+	refusalPattern = regexp.MustCompile(
+		`cannot connect to \S*ovn(nb|sb)_db\.ctl\S* \((?:Connection refused|No such file)`)
+	alarmPattern  = regexp.MustCompile(`terminating with signal 14`)
+	memberPattern = regexp.MustCompile(`(?:== (?:pod/)?|\bexec (?:-\S+ )*)([a-z0-9][a-z0-9.-]+)`)
 )
 
 // pastedLines opens the strings in which Ansible and its like print a command's output.
 func pastedLines(content string) (lines []line) {
 	for i, raw := range strings.Split(content, "\n") {
 		texts := []string{raw}
-		if quoted := quotedPattern.FindAllString(raw, -1); slices.ContainsFunc(quoted, contentPattern.MatchString) || strings.Contains(raw, `_db.ctl\"`) {
+		if quoted := quotedPattern.FindAllString(raw, -1); slices.ContainsFunc(quoted, contentPattern.MatchString) ||
+			strings.Contains(raw, `_db.ctl\"`) {
 			texts = nil
 			for _, literal := range quoted {
 				unquoted := literal[1 : len(literal)-1]
@@ -143,7 +147,8 @@ func refusalsIn(lines []line) (refusals []Refusal) {
 	return refusals
 }
 
-var headingPattern = regexp.MustCompile(`^(?:(Name): \w+_|(Cluster ID|Server ID|Role|Log|Servers):|(Address): (?:tcp|ssl|unix):)`)
+var headingPattern = regexp.MustCompile(
+	`^(?:(Name): \w+_|(Cluster ID|Server ID|Role|Log|Servers):|(Address): (?:tcp|ssl|unix):)`)
 
 // splitOutputs starts an output wherever a heading comes that cannot continue
 // the one before. So an output that lacks its first lines never blends into a neighbour.
@@ -206,7 +211,8 @@ func impliedHead(lines []string) []string {
 // kubectl ko appends to a status.
 func storageStatus(lines []string) string {
 	for _, line := range lines {
-		if status, ok := strings.CutPrefix(line, "status: "); ok && (status == "ok" || strings.Contains(status, "error")) {
+		if status, ok := strings.CutPrefix(line, "status: "); ok &&
+			(status == "ok" || strings.Contains(status, "error")) {
 			return status
 		}
 	}

@@ -10,8 +10,9 @@ import (
 var (
 	rowStartPattern = regexp.MustCompile(`^[^\s:]+ \([0-9a-f]{0,4}(?: |$)`)
 	rowPattern      = regexp.MustCompile(`^(\S+) \(([0-9a-f]{4}) at ((?:tcp|ssl|unix):[^)]+)\)(.*)$`)
-	rowPartPattern  = regexp.MustCompile(`\((self)\)|\((adding[^)]*|removing)\)|\([^()]*\)|next_index=\d+|match_index=(\d+)|last msg (\d+) ms ago`)
-	digitsPattern   = regexp.MustCompile(`\d+`)
+	rowPartPattern  = regexp.MustCompile(
+		`\((self)\)|\((adding[^)]*|removing)\)|\([^()]*\)|next_index=\d+|match_index=(\d+)|last msg (\d+) ms ago`)
+	digitsPattern = regexp.MustCompile(`\d+`)
 )
 
 // parseRow reads a line of the Servers list.
