@@ -159,7 +159,9 @@ func allDenied(lists []listFacts) error {
 	return lists[0].denied
 }
 
-func (p *apiProber) listAll(ctx context.Context, version string, resources []metav1.APIResource) ([]listFacts, *openAPI) {
+func (p *apiProber) listAll(
+	ctx context.Context, version string, resources []metav1.APIResource,
+) ([]listFacts, *openAPI) {
 	resources = slices.DeleteFunc(resources, func(r metav1.APIResource) bool {
 		return strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "list")
 	})

@@ -19,33 +19,43 @@ func (j *judgement) judgeAPI(api apiFacts) {
 	if api.unavailable != "" {
 		lists.failed = []string{"discovery (" + api.unavailable + ")"}
 	}
-	j.LeaveOutObjects(len(lists.skipped), fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
+	j.LeaveOutObjects(len(lists.skipped),
+		fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
 	j.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
 		check.Command("kubectl", "get", "apiservice", api.version+"."+appsGroup),
 		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-api", "--tail=50"))
-	j.LeaveOutObjects(len(lists.denied), fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup, check.List(lists.denied)))
+	j.LeaveOutObjects(len(lists.denied),
+		fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup,
+			check.List(lists.denied)))
 	if lists.answered == 0 {
 		return
 	}
-	j.judgeProbe("list_kind", lists.wrongKind, "lists under the wrong kind, which breaks typed clients and namespace deletion", upgradeAPI(root)...)
-	j.judgeProbe("resource_version", lists.unversioned, "lists items without a resourceVersion, so they cannot be watched or safely updated", upgradeAPI(root)...)
+	j.judgeProbe("list_kind", lists.wrongKind,
+		"lists under the wrong kind, which breaks typed clients and namespace deletion", upgradeAPI(root)...)
+	j.judgeProbe("resource_version", lists.unversioned,
+		"lists items without a resourceVersion, so they cannot be watched or safely updated", upgradeAPI(root)...)
 	if api.schema == nil {
 		j.Note("the OpenAPI document of " + appsGroup + " could not be read, so it is not judged")
 		return
 	}
-	j.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply", upgradeAPI("/openapi/v3"+root)...)
+	j.judgeProbe("openapi", api.schema.defects(lists.kinds), "publishes a schema that breaks kubectl apply",
+		upgradeAPI("/openapi/v3"+root)...)
 	if kinds := api.schema.withBooleanAdditional(lists.kinds); len(kinds) > 0 {
 		j.Add(check.New(check.UpgradeHazard,
 			check.Labels{"hazard": "boolean_additional_properties", "release_namespace": "", "release": ""},
-			"The schemas of "+check.List(kinds)+" have a boolean additionalProperties, a known defect of Cozystack before v1.5.0. "+
-				"It does no harm unless a ValidatingAdmissionPolicy matches one of these kinds, which then crashes kube-controller-manager.",
-			check.Advice("Until you have upgraded, let none of these match %s:", appsGroup), check.Command("kubectl", "get", "validatingadmissionpolicies")))
+			"The schemas of "+check.List(kinds)+
+				" have a boolean additionalProperties, a known defect of Cozystack before v1.5.0. "+
+				"It does no harm unless a ValidatingAdmissionPolicy matches one of these kinds, "+
+				"which then crashes kube-controller-manager.",
+			check.Advice("Until you have upgraded, let none of these match %s:", appsGroup),
+			check.Command("kubectl", "get", "validatingadmissionpolicies")))
 	}
 }
 
 func upgradeAPI(evidence string) []check.Step {
 	return []check.Step{
-		check.Advice("This is a defect of the cozystack-api build: upgrade Cozystack. The evidence is under %s.", evidence),
+		check.Advice("This is a defect of the cozystack-api build: upgrade Cozystack. The evidence is under %s.",
+			evidence),
 		check.Kubectl(helm.SystemNamespace, "get", "deployment", "cozystack-api", "-o", "wide"),
 	}
 }

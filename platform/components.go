@@ -20,8 +20,10 @@ const operator = "cozystack-operator"
 // coreImages are those that carry Cozystack's release tag.
 func coreImages() []string {
 	return []string{
-		operator, "cozystack-api", "cozystack-controller", "cozystack-ui", "lineage-controller-webhook", "kubeovn-webhook",
-		"kubeovn-plunger", "backup-controller", "backupstrategy-controller", "flux-shard-operator", "securitygroup-controller", "kamaji",
+		operator, "cozystack-api", "cozystack-controller", "cozystack-ui", "lineage-controller-webhook",
+		"kubeovn-webhook",
+		"kubeovn-plunger", "backup-controller", "backupstrategy-controller", "flux-shard-operator",
+		"securitygroup-controller", "kamaji",
 	}
 }
 
@@ -41,7 +43,8 @@ func trimComponents(o *kube.Object) (components, bool) {
 	}](o.Spec)
 	status, _ := kube.Decode[appsv1.DeploymentStatus](o.Status)
 	c := components{tags: map[string]string{}}
-	c.rolling = status.ObservedGeneration > 0 && (status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas)
+	c.rolling = status.ObservedGeneration > 0 &&
+		(status.ObservedGeneration < o.Metadata.Generation || status.UpdatedReplicas < status.Replicas)
 	for _, container := range spec.Template.Spec.Containers {
 		if name, tag := kube.ImageOf(container.Image); tag != "" && slices.Contains(coreImages(), name) {
 			c.tags[name] = tag
@@ -74,8 +77,11 @@ func (j *judgement) judgeComponents(s snapshot) {
 			for image, tag := range workloads[key].tags {
 				if tag != want && !j.skewed[image] {
 					j.Add(check.New(check.ComponentVersionSkew, check.Labels{"component": image},
-						fmt.Sprintf("%s runs %s:%s, while the operator is at %s. That is normal only during an upgrade.", key, image, tag, want),
-						check.Advice("See whether its release is stuck or suspended:"), check.Kubectl(key.Namespace, "get", "helmreleases")))
+						fmt.Sprintf(
+							"%s runs %s:%s, while the operator is at %s. That is normal only during an upgrade.", key,
+							image, tag, want),
+						check.Advice("See whether its release is stuck or suspended:"),
+						check.Kubectl(key.Namespace, "get", "helmreleases")))
 				}
 				j.skewed[image] = j.skewed[image] || tag != want
 			}

@@ -22,7 +22,8 @@ var metrics metric.Set
 
 var (
 	probeMetric = metrics.Gauge("cozystack_apps_api_probe_success", "probe",
-		"1 if apps.cozystack.io passed the probe available, list_kind, resource_version or openapi. Probed every minute.")
+		"1 if apps.cozystack.io passed the probe available, list_kind, resource_version or openapi. "+
+			"Probed every minute.")
 	applicationsMetric = metrics.Gauge("cozystack_applications", "kind",
 		"Applications, counted by the kind label of their HelmReleases.")
 	skewMetric = metrics.Gauge("cozystack_component_version_skew", "component",

@@ -58,7 +58,8 @@ func (j *judgement) judgeSingletons(s snapshot) {
 		if key != (kube.Key{Namespace: helm.SystemNamespace, Name: "cozystack"}) {
 			j.Add(check.New(check.CozystackObjectMisplaced,
 				check.Labels{"object_namespace": key.Namespace, "object": key.Name},
-				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key, helm.SystemNamespace),
+				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key,
+					helm.SystemNamespace),
 				check.Kubectl(key.Namespace, "delete", "cozystacks.cozystack.io", key.Name, "--ignore-not-found")))
 		}
 	}

@@ -27,13 +27,16 @@ func TestSchemaDefects(t *testing.T) {
 	} {
 		var doc openAPI
 		err := yaml.Unmarshal([]byte(`components: {schemas: {Open: {properties: {a: {}}},
-  Loop: {properties: {a: {$ref: "#/components/schemas/Loop"}, b: {allOf: [{additionalProperties: true}]}}}, v1.JSON: {x-kubernetes-preserve-unknown-fields: true},
-  B: {x-kubernetes-group-version-kind: [{group: apps.cozystack.io, kind: Bucket}], properties: {spec: `+spec+`}}}}`), &doc)
+  Loop: {properties: {a: {$ref: "#/components/schemas/Loop"}, b: {allOf: [{additionalProperties: true}]}}},
+		v1.JSON: {x-kubernetes-preserve-unknown-fields: true},
+  B: {x-kubernetes-group-version-kind: [{group: apps.cozystack.io, kind: Bucket}], properties: {spec: `+spec+`}}}}`),
+			&doc)
 		got := strings.Join(doc.defects([]string{"Bucket"}), "")
 		if len(doc.withBooleanAdditional([]string{"Bucket"})) > 0 {
 			got += "hazard"
 		}
-		if err != nil || strings.TrimPrefix(got, "the spec of Bucket ") != want || len(doc.defects([]string{"Other"})) != 1 {
+		if err != nil || strings.TrimPrefix(got, "the spec of Bucket ") != want ||
+			len(doc.defects([]string{"Other"})) != 1 {
 			t.Errorf("%s: %q, %v", spec, got, err)
 		}
 	}
@@ -47,10 +50,12 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 	}{
 		{apiFacts{}, "map[] 0"},
 		{apiFacts{installed: true, throttled: true}, "map[] 1"},
-		{apiFacts{installed: true, lists: []listFacts{good, {skipped: true}}}, "map[available:true list_kind:true resource_version:true] 2"},
+		{apiFacts{installed: true, lists: []listFacts{good, {skipped: true}}},
+			"map[available:true list_kind:true resource_version:true] 2"},
 		{apiFacts{installed: true, unavailable: "HTTP 503"}, "map[available:false] 0"},
 		{apiFacts{installed: true, lists: []listFacts{{failure: "HTTP 500"}}}, "map[available:false] 0"},
-		{apiFacts{installed: true, lists: []listFacts{good, {denied: errors.New("no")}}}, "map[available:true list_kind:true resource_version:true] 2"},
+		{apiFacts{installed: true, lists: []listFacts{good, {denied: errors.New("no")}}},
+			"map[available:true list_kind:true resource_version:true] 2"},
 	} {
 		if v := judge(snapshot{api: c.api}); fmt.Sprint(v.probes, len(v.Gaps)) != c.want {
 			t.Errorf("%+v: %v %v", c.api, v.probes, v.Gaps)
@@ -61,20 +66,29 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 func TestOnlyCoreImagesOfThePlatformCanSkew(t *testing.T) {
 	s := snapshot{deployments: map[kube.Key]components{}}
 	for _, w := range [][3]string{
-		{"cozy-system", operator, "mirror.example:5000/a/cozystack-operator:v2@sha256:00"}, {"cozy-system", "api", "cozystack-api:v2"},
+		{"cozy-system", operator, "mirror.example:5000/a/cozystack-operator:v2@sha256:00"},
+		{"cozy-system", "api", "cozystack-api:v2"},
 		{"cozy-kamaji", "k", "a/kamaji:v1@sha256:00"}, {"cozy-system", "p", "flux-plunger:latest"},
-		{"cozy-system", "ui", "mirror.example:5000/cozystack-ui@sha256:00"}, {"tenant-a", "mine", "cozystack-controller:v0"},
+		{"cozy-system", "ui", "mirror.example:5000/cozystack-ui@sha256:00"},
+		{"tenant-a", "mine", "cozystack-controller:v0"},
 	} {
-		kubetest.Put(s.deployments, trimComponents, kubetest.Object(t, w[0], w[1], fmt.Sprintf(`spec: {template: {spec: {containers: [{image: %q}]}}}`, w[2])))
+		kubetest.Put(s.deployments, trimComponents,
+			kubetest.Object(t, w[0], w[1], fmt.Sprintf(`spec: {template: {spec: {containers: [{image: %q}]}}}`, w[2])))
 	}
-	if v := judge(s); fmt.Sprint(v.skewed, len(v.Findings)) != "map[cozystack-api:false cozystack-operator:false kamaji:true] 1" {
+	if v := judge(s); fmt.Sprint(v.skewed,
+		len(v.Findings)) != "map[cozystack-api:false cozystack-operator:false kamaji:true] 1" {
 		t.Errorf("%+v", v)
 	}
 }
 
 func TestOnlyAnExplicitNoIsNotOperational(t *testing.T) {
 	s := snapshot{monitors: map[kube.Key]monitor{}}
-	for name, status := range map[string]string{"no": "{operational: false}", "yes": "{operational: true}", "new": "{}", "odd": "{operational: [1]}"} {
+	for name, status := range map[string]string{
+		"no":  "{operational: false}",
+		"yes": "{operational: true}",
+		"new": "{}",
+		"odd": "{operational: [1]}",
+	} {
 		kubetest.Put(s.monitors, trimMonitor, kubetest.Object(t, "ns", name, "status: "+status))
 	}
 	if v := judge(s); len(v.Findings) != 1 || v.Findings[0].Labels["workload"] != "no" {
@@ -88,12 +102,16 @@ func TestAStopThatIsMeantAndAMonitorThatCannotPassAreNoFindings(t *testing.T) {
 		spec, values string
 		found        int
 	}{
-		{"kind: virtual-machine", "runStrategy: Halted", 0}, {"kind: virtual-machine", "runStrategy: RerunOnFailure", 0}, {"kind: virtual-machine", "running: false", 0},
-		{"kind: virtual-machine", "runStrategy: Always", 1}, {"kind: virtual-machine", "", 1}, {"kind: postgres", "runStrategy: Halted", 1},
-		{"kind: http-cache, " + byInstance, "", 0}, {"kind: http-cache, replicas: 2, selector: {app: a}", "", 1}, {"kind: redis, " + byInstance, "", 1},
+		{"kind: virtual-machine", "runStrategy: Halted", 0},
+		{"kind: virtual-machine", "runStrategy: RerunOnFailure", 0}, {"kind: virtual-machine", "running: false", 0},
+		{"kind: virtual-machine", "runStrategy: Always", 1}, {"kind: virtual-machine", "", 1},
+		{"kind: postgres", "runStrategy: Halted", 1},
+		{"kind: http-cache, " + byInstance, "", 0}, {"kind: http-cache, replicas: 2, selector: {app: a}", "", 1},
+		{"kind: redis, " + byInstance, "", 1},
 	} {
 		s := snapshot{monitors: map[kube.Key]monitor{}, applications: map[kube.Key]application{}}
-		kubetest.Put(s.monitors, trimMonitor, kubetest.Object(t, "ns", "a", "status: {operational: false}, spec: {"+c.spec+"}"))
+		kubetest.Put(s.monitors, trimMonitor,
+			kubetest.Object(t, "ns", "a", "status: {operational: false}, spec: {"+c.spec+"}"))
 		kubetest.Put(s.applications, trimApplication, kubetest.Object(t, "ns", "a", "spec: {values: {"+c.values+"}}"))
 		if v := judge(s); len(v.Findings) != c.found {
 			t.Errorf("%+v: %v", c, v.Findings)

@@ -94,7 +94,9 @@ func (doc *openAPI) parts(s objectSchema, seen map[string]bool) []objectSchema {
 
 func isOpaque(parts []objectSchema) bool {
 	return slices.ContainsFunc(parts, func(s objectSchema) bool { return strings.HasSuffix(s.Ref, ".JSON") }) ||
-		!slices.ContainsFunc(parts, func(s objectSchema) bool { return s.Properties != nil || s.Additional != nil || s.PreserveUnknown })
+		!slices.ContainsFunc(parts, func(s objectSchema) bool {
+			return s.Properties != nil || s.Additional != nil || s.PreserveUnknown
+		})
 }
 
 // withBooleanAdditional picks the kinds whose spec has true or false, at any depth, where a schema belongs.
@@ -115,6 +117,8 @@ func (doc *openAPI) hasBooleanAdditional(schema objectSchema, seen map[string]bo
 		if len(s.Additional) > 0 {
 			nested = append(nested, additional)
 		}
-		return !isSchema || slices.ContainsFunc(nested, func(inner objectSchema) bool { return doc.hasBooleanAdditional(inner, seen) })
+		return !isSchema || slices.ContainsFunc(nested, func(inner objectSchema) bool {
+			return doc.hasBooleanAdditional(inner, seen)
+		})
 	})
 }

@@ -28,7 +28,8 @@ func trimApplication(o *kube.Object) (application, bool) {
 			} `json:"values"`
 		}](o.Spec)
 		v := spec.Values
-		a.mayStop = (v.RunStrategy != "" && v.RunStrategy != "Always") || (v.RunStrategy == "" && v.Running != nil && !*v.Running)
+		a.mayStop = (v.RunStrategy != "" && v.RunStrategy != "Always") ||
+			(v.RunStrategy == "" && v.Running != nil && !*v.Running)
 	}
 	return a, a.kind != "" || a.mayStop
 }

@@ -131,7 +131,8 @@ func typedScalar(text string, literal bool) (value any, ok bool) {
 			return unquoted, true
 		}
 	}
-	if word, isWord := (values{"true": true, "false": false, "null": nil, "0": int64(0)})[strings.ToLower(text)]; isWord {
+	if word, isWord := (values{"true": true, "false": false, "null": nil, "0": int64(0)})[strings.ToLower(
+		text)]; isWord {
 		return word, true
 	}
 	if number, err := strconv.ParseInt(text, 10, 64); err == nil && text[0] != '0' {

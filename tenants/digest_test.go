@@ -10,32 +10,39 @@ import (
 )
 
 func TestTheDigestIsFluxs(t *testing.T) {
-	for text, want := range map[string]string{
-		`{}`: "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
-		`{"replicas":3,"image":{"tag":"latest","repository":"nginx"},"ports":[{"protocol":"TCP","port":8080},{"port":9090,"protocol":"UDP"}]}`: "fcdc2b0de1581a3633ada4afee3f918f6eaa5b5ab38c3fef03d5b48d3f85d9f6",
+	for _, row := range []struct{ text, want string }{
+		{`{}`, "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"},
+		{`{"replicas":3,"image":{"tag":"latest","repository":"nginx"},"ports":[{"protocol":"TCP","port":8080},` +
+			`{"port":9090,"protocol":"UDP"}]}`, "fcdc2b0de1581a3633ada4afee3f918f6eaa5b5ab38c3fef03d5b48d3f85d9f6"},
 
-		`{"host":"example.org"}`: "4c9452c196392316d4d54d20bdc1205610b7a6b00ed05b9f65b4227aa1ecf17f",
-		`{"a":1000000,"b":1.5,"c":null,"d":{},"e":[],"f":"true","g":"","h":1.0}`: "1578f3605a103b04a05df874a59661216c859223199a47e04725009412198160",
-		`{"a10":1,"a2":2,"B":3,"_c":4}`:                                          "5c9c8799f903d236b0175c6a0e71b2b2265243cb6d7f924c95216cd5cbb8bf06",
-		`{"s":"word` + strings.Repeat(" word", 19) + `"}`:                        "1feea9fd55f0126cb146c74333ab6b31e2ec9946d3ca40cb3377b4701654db73",
-		`{"m":[[{"b":1,"a":2}]]}`:                                                "8dc2de09dd3f32ed4a5d0a0045d2a56605730198ff6dd2f7224dbe47d7c132f0",
+		{`{"host":"example.org"}`, "4c9452c196392316d4d54d20bdc1205610b7a6b00ed05b9f65b4227aa1ecf17f"},
+		{`{"a":1000000,"b":1.5,"c":null,"d":{},"e":[],"f":"true","g":"","h":1.0}`,
+			"1578f3605a103b04a05df874a59661216c859223199a47e04725009412198160"},
+		{`{"a10":1,"a2":2,"B":3,"_c":4}`, "5c9c8799f903d236b0175c6a0e71b2b2265243cb6d7f924c95216cd5cbb8bf06"},
+		{`{"s":"word` + strings.Repeat(" word", 19) + `"}`,
+			"1feea9fd55f0126cb146c74333ab6b31e2ec9946d3ca40cb3377b4701654db73"},
+		{`{"m":[[{"b":1,"a":2}]]}`, "8dc2de09dd3f32ed4a5d0a0045d2a56605730198ff6dd2f7224dbe47d7c132f0"},
 	} {
-		if got := fluxDigest(documentFromJSON([]byte(text)).decode()); got != "sha256:"+want {
-			t.Errorf("%s: %s", text, got)
+		if got := fluxDigest(documentFromJSON([]byte(row.text)).decode()); got != "sha256:"+row.want {
+			t.Errorf("%s: %s", row.text, got)
 		}
 	}
 }
 
 func TestComposedDigestsAreFluxs(t *testing.T) {
 	w := newWorld(t)
-	w.secret(rootNamespace, "_cluster: {root-host: example.org, oidc-enabled: 'false'}\n_namespace: {etcd: tenant-root, host: example.org}")
+	w.secret(rootNamespace,
+		"_cluster: {root-host: example.org, oidc-enabled: 'false'}\n_namespace: {etcd: tenant-root, host: example.org}")
 	w.hashMap(rootNamespace, tenantHashMap, strings.Repeat("ab", 32))
-	for spec, want := range map[string]string{
-		fromSecret + `, values: {etcd: true, host: ""}`: "e3468657f33767cd0f635975e3ea094ccc2bfa3bb7a61e82b8944f63afb1da9e",
-		fromHash + `, values: {host: example.org}`:      "c00685de361de20fd5bd999548029c176d658bb14a5f48e7dda5ec3923c606b0",
+	for _, row := range []struct{ spec, want string }{
+		{fromSecret + `, values: {etcd: true, host: ""}`,
+			"e3468657f33767cd0f635975e3ea094ccc2bfa3bb7a61e82b8944f63afb1da9e"},
+		{fromHash + `, values: {host: example.org}`,
+			"c00685de361de20fd5bd999548029c176d658bb14a5f48e7dda5ec3923c606b0"},
 	} {
-		if got := fluxDigest(w.compose(w.tenant(rootNamespace, "tenant-a", spec, "")).values); got != "sha256:"+want {
-			t.Errorf("%s: %s", spec, got)
+		if got := fluxDigest(w.compose(w.tenant(rootNamespace, "tenant-a", row.spec, "")).values); got != "sha256:"+
+			row.want {
+			t.Errorf("%s: %s", row.spec, got)
 		}
 	}
 }

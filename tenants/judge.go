@@ -82,8 +82,10 @@ func (j *judgement) add(namespace, part string, o outcome) {
 	case stateUnknown:
 		if isFault(o.reason) {
 			j.Add(check.NotJudged("tenants", o.culprit.String(), o.reason,
-				fmt.Sprintf("%s is malformed, past a limit, or claims another tenant's namespace, so drift that depends on it would go unseen.", o.culprit),
-				check.Advice("The runbook says what to correct for each reason."), check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
+				fmt.Sprintf("%s is malformed, past a limit, or claims another tenant's namespace, "+
+					"so drift that depends on it would go unseen.", o.culprit),
+				check.Advice("The runbook says what to correct for each reason."),
+				check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
 		}
 	case stateSourceMissing:
 		labels["state"] = o.state
@@ -112,7 +114,8 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 		return outcome{
 			state:  stateDrifted,
 			reason: reasonNotAttempted,
-			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s", t.key, s.staleKeys(t, composed.values)),
+			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s",
+				t.key, s.staleKeys(t, composed.values)),
 			remedy: append(check.Reconcile(t.key.Namespace, t.key.Name, false),
 				check.Advice("If nothing happens, the helm-controller of its shard is not running.")),
 		}
@@ -120,7 +123,8 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 		return outcome{
 			state:  stateDrifted,
 			reason: reasonNotApplied,
-			detail: fmt.Sprintf("Flux tried the current configuration of HelmRelease %s, but it is not deployed.%s", t.key, s.staleKeys(t, composed.values)),
+			detail: fmt.Sprintf("Flux tried the current configuration of HelmRelease %s, but it is not deployed.%s",
+				t.key, s.staleKeys(t, composed.values)),
 			remedy: []check.Step{
 				check.Advice("Read the failure and fix its cause; Flux retries by itself."),
 				check.Kubectl(t.key.Namespace, "get", "helmrelease", t.key.Name),

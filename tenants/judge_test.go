@@ -16,10 +16,13 @@ import (
 
 const (
 	fromSecret = `valuesFrom: [{kind: Secret, name: cozystack-values}]`
-	fromHash   = `valuesFrom: [{kind: ConfigMap, name: ` + tenantHashMap + `, valuesKey: ` + hashKey + `, targetPath: ` + hashKey + `, optional: true}]`
+	fromHash   = `valuesFrom: [{kind: ConfigMap, name: ` + tenantHashMap + `, valuesKey: ` + hashKey +
+		`, targetPath: ` + hashKey + `, optional: true}]`
 
-	rootValues  = "_cluster: {solver: http01, unset: null}\n_namespace: {host: example.org, etcd: tenant-root, schedulingClass: fast}"
-	childValues = "_namespace: {host: a.example.org, etcd: tenant-root, ingress: '', later: 1}\n_cluster: {solver: http01}"
+	rootValues = "_cluster: {solver: http01, unset: null}\n" +
+		"_namespace: {host: example.org, etcd: tenant-root, schedulingClass: fast}"
+	childValues = "_namespace: {host: a.example.org, etcd: tenant-root, ingress: '', later: 1}\n" +
+		"_cluster: {solver: http01}"
 )
 
 type world struct {
@@ -28,20 +31,24 @@ type world struct {
 }
 
 func newWorld(t *testing.T) world {
-	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{}, map[string]map[string]string{}, func(string, string) bool { return true }}, t}
+	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{},
+		map[string]map[string]string{}, func(string, string) bool { return true }}, t}
 }
 
 func (w world) secret(namespace, text string) {
 	kubetest.Put(w.secrets, trimSecret, kubetest.Object(w.t, namespace, valuesSecret,
-		fmt.Sprintf(`metadata: {annotations: {meta.helm.sh/release-name: cozystack-basics}}, data: {values.yaml: %q}`, base64.StdEncoding.EncodeToString([]byte(text)))))
+		fmt.Sprintf(`metadata: {annotations: {meta.helm.sh/release-name: cozystack-basics}}, data: {values.yaml: %q}`,
+			base64.StdEncoding.EncodeToString([]byte(text)))))
 }
 
 func (w world) hashMap(namespace, name, hash string) {
-	kubetest.Put(w.hashMaps, trimHashMap, kubetest.Object(w.t, namespace, name, fmt.Sprintf(`data: {%s: %q}`, hashKey, hash)))
+	kubetest.Put(w.hashMaps, trimHashMap,
+		kubetest.Object(w.t, namespace, name, fmt.Sprintf(`data: {%s: %q}`, hashKey, hash)))
 }
 
 func (w world) tenant(namespace, name, spec, status string) tenant {
-	object := kubetest.Object(w.t, namespace, name, `metadata: {labels: {apps.cozystack.io/application.kind: Tenant}}, spec: {`+spec+`}, status: {`+status+`}`)
+	object := kubetest.Object(w.t, namespace, name,
+		`metadata: {labels: {apps.cozystack.io/application.kind: Tenant}}, spec: {`+spec+`}, status: {`+status+`}`)
 	kubetest.Put(w.tenants, trimTenant, object)
 	return w.tenants[object.Key()]
 }
@@ -82,38 +89,52 @@ func TestStates(t *testing.T) {
 		change func(world)
 		want   string
 	}{
-		"healthy":            {func(world) {}, consumed + "in_sync"},
-		"the parent changed": {func(w world) { w.secret(rootNamespace, rootValues+"\nnew: 1") }, "values=drifted:not_attempted"},
-		"failed":             {history(`lastAttemptedConfigDigest: NOW, history: [{version: 2, status: failed, configDigest: NOW}]`), "values=drifted:not_applied"},
+		"healthy": {func(world) {}, consumed + "in_sync"},
+		"the parent changed": {func(w world) { w.secret(rootNamespace, rootValues+"\nnew: 1") },
+			"values=drifted:not_attempted"},
+		"failed": {
+			history(`lastAttemptedConfigDigest: NOW, history: [{version: 2, status: failed, configDigest: NOW}]`),
+			"values=drifted:not_applied"},
 		"history out of order": {
-			history(`history: [{version: 9, status: superseded, configDigest: old}, {version: 10, status: deployed, configDigest: NOW}]`), consumed + "in_sync",
+			history(`history: [{version: 9, status: superseded, configDigest: old}, {version: 10, status: ` +
+				`deployed, configDigest: NOW}]`), consumed + "in_sync",
 		},
-		"never deployed":            {history(""), "values=not_deployed"},
-		"suspended, though broken":  {a(`suspend: true, values: 5`), "values=suspended"},
-		"preserveValues":            {a(fromSecret + `, upgrade: {preserveValues: true}`), "values=unknown:preserve_values"},
+		"never deployed":           {history(""), "values=not_deployed"},
+		"suspended, though broken": {a(`suspend: true, values: 5`), "values=suspended"},
+		"preserveValues": {a(fromSecret + `, upgrade: {preserveValues: true}`),
+			"values=unknown:preserve_values"},
 		"values of the wrong type":  {a(`values: [1]`), "values=unknown:parse_error"},
 		"valuesFrom of wrong type":  {a(`valuesFrom: text`), "values=unknown:parse_error"},
 		"broken YAML in the parent": {func(w world) { w.secret(rootNamespace, "a: [") }, "values=unknown:parse_error"},
-		"an alias of itself":        {func(w world) { w.secret(rootNamespace, "a: &a [*a]") }, "values=unknown:too_large"},
-		"no source":                 {func(w world) { clear(w.secrets) }, "values=source_missing"},
-		"no such key":               {a(`valuesFrom: [{kind: Secret, name: cozystack-values, valuesKey: other}]`), "values=source_missing"},
+		"an alias of itself": {func(w world) { w.secret(rootNamespace, "a: &a [*a]") },
+			"values=unknown:too_large"},
+		"no source": {func(w world) { clear(w.secrets) }, "values=source_missing"},
+		"no such key": {a(`valuesFrom: [{kind: Secret, name: cozystack-values, valuesKey: other}]`),
+			"values=source_missing"},
 		"unreadable beats missing": {
-			a(`valuesFrom: [{kind: Secret, name: cozystack-values, valuesKey: other}, {kind: Secret, name: mine, optional: true}]`), "values=unknown:unreadable_source",
+			a(`valuesFrom: [{kind: Secret, name: cozystack-values, valuesKey: other}, {kind: Secret, name: ` +
+				`mine, optional: true}]`), "values=unknown:unreadable_source",
 		},
 		"neither Secret nor hash": {a(`values: {host: x}`), "values=in_sync"},
 		"an edited cluster key":   {hands("http01", "dns01"), consumed + "drifted"},
 		"an edited module":        {hands("etcd: tenant-root", "etcd: {}"), consumed + "drifted"},
 		"its own module":          {a(fromSecret + `, values: {etcd: true}`), consumed + "drifted"},
-		"its own host":            {a(fromSecret + `, values: {host: a.example.org, etcd: false}`), consumed + "in_sync"},
-		"a key of newer charts":   {hands("later: 1", "schedulingClass: slow"), consumed + "drifted"},
+		"its own host": {a(fromSecret + `, values: {host: a.example.org, etcd: false}`),
+			consumed + "in_sync"},
+		"a key of newer charts": {hands("later: 1", "schedulingClass: slow"), consumed + "drifted"},
 		"the parent's class wins": {func(w world) {
 			a(fromSecret + `, values: {schedulingClass: slow}`)(w)
 			hands("later: 1", "schedulingClass: fast")(w)
 		}, consumed + "in_sync"},
-		"a deleted Secret":          {func(w world) { delete(w.secrets, kube.Key{Namespace: "tenant-a", Name: valuesSecret}) }, consumed + "drifted:missing"},
+		"a deleted Secret": {func(w world) {
+			delete(w.secrets, kube.Key{Namespace: "tenant-a", Name: valuesSecret})
+		}, consumed + "drifted:missing"},
 		"broken YAML in its Secret": {hands("{", "["), consumed + "unknown:parse_error"},
 		"no hash anywhere":          {a(fromHash), consumed + "unknown:nothing_to_compare"},
-		"no hash here":              {func(w world) { w.hashMap(rootNamespace, tenantHashMap, "x"); a(fromHash)(w) }, consumed + "drifted:missing"},
+		"no hash here": {func(w world) {
+			w.hashMap(rootNamespace, tenantHashMap, "x")
+			a(fromHash)(w)
+		}, consumed + "drifted:missing"},
 		"a targetPath clash": {
 			func(w world) {
 				w.hashMap(rootNamespace, tenantHashMap, "x")
@@ -150,7 +171,8 @@ func TestRootIsComparedWithThePlatformOnlyWhereItIsACopy(t *testing.T) {
 	w.secret(rootNamespace, rootValues)
 	w.deploy(rootNamespace, rootNamespace, fromSecret)
 	found := judge(w.snapshot).Findings
-	if len(found) != 1 || !strings.HasSuffix(found[0].Detail, "differ: _cluster.solver, _cluster.users.bob.") || !strings.Contains(found[0].Remedy, "cozystack-basics") {
+	if len(found) != 1 || !strings.HasSuffix(found[0].Detail, "differ: _cluster.solver, _cluster.users.bob.") ||
+		!strings.Contains(found[0].Remedy, "cozystack-basics") {
 		t.Errorf("%+v", found)
 	}
 	key := kube.Key{Namespace: rootNamespace, Name: valuesSecret}
@@ -161,13 +183,17 @@ func TestRootIsComparedWithThePlatformOnlyWhereItIsACopy(t *testing.T) {
 }
 
 func TestWhatCountsAsATenant(t *testing.T) {
-	for fields, want := range map[string]bool{
-		`spec: {chart: {spec: {chart: tenant}}}`: true,
-		`spec: {chart: {spec: {chart: other}}}`:  false,
-		`spec: {chart: {spec: {chart: tenant}}}, metadata: {labels: {apps.cozystack.io/application.kind: Postgres}}`: false,
+	for _, row := range []struct {
+		fields string
+		want   bool
+	}{
+		{`spec: {chart: {spec: {chart: tenant}}}`, true},
+		{`spec: {chart: {spec: {chart: other}}}`, false},
+		{`spec: {chart: {spec: {chart: tenant}}}, metadata: {labels: {apps.cozystack.io/application.kind: Postgres}}`,
+			false},
 	} {
-		if _, got := trimTenant(kubetest.Object(t, rootNamespace, "tenant-a", fields)); got != want {
-			t.Errorf("%s: %t", fields, got)
+		if _, got := trimTenant(kubetest.Object(t, rootNamespace, "tenant-a", row.fields)); got != row.want {
+			t.Errorf("%s: %t", row.fields, got)
 		}
 	}
 }
@@ -180,7 +206,10 @@ func TestWhatCannotBeJudgedIsAFindingOnlyIfItIsAFaultOrAllThereIs(t *testing.T) 
 			w.deploy(rootNamespace, "tenant-a", foreign)
 			w.deploy(rootNamespace, "tenant-b", foreign)
 		},
-		"[parse_error] 0": func(w world) { w.deploy(rootNamespace, "tenant-c", fromSecret); w.secret(rootNamespace, "a: [") },
+		"[parse_error] 0": func(w world) {
+			w.deploy(rootNamespace, "tenant-c", fromSecret)
+			w.secret(rootNamespace, "a: [")
+		},
 	} {
 		w := newWorld(t)
 		w.secret(rootNamespace, rootValues)
@@ -208,11 +237,13 @@ func (w world) changeAtRandom(random *rand.Rand) {
 	case 2:
 		delete(w.tenants, kube.Key{Namespace: namespace, Name: name})
 	case 3, 4:
-		w.secret(pick(namespace, helm.SystemNamespace), pick(rootValues, childValues, "a: [", "_cluster: {solver: dns01}"))
+		w.secret(pick(namespace, helm.SystemNamespace),
+			pick(rootValues, childValues, "a: [", "_cluster: {solver: dns01}"))
 	case 5:
 		delete(w.secrets, kube.Key{Namespace: namespace, Name: valuesSecret})
 	case 6:
-		w.hashMap(namespace, pick(tenantHashMap, systemHashMap), pick("x", chartHash(values{"values": values{}, "config": nil, "branding": nil, "scheduling": nil})))
+		w.hashMap(namespace, pick(tenantHashMap, systemHashMap),
+			pick("x", chartHash(values{"values": values{}, "config": nil, "branding": nil, "scheduling": nil})))
 	case 7:
 		delete(w.hashMaps, kube.Key{Namespace: namespace, Name: tenantHashMap})
 	default:

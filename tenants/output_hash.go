@@ -49,13 +49,16 @@ func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {
 			state:  stateDrifted,
 			reason: reasonMissing,
 			remedy: rerender(t.key),
-			detail: fmt.Sprintf("ConfigMap %s or its key %s is missing, so the tenant's applications do not notice its changes.", name, hashKey),
+			detail: fmt.Sprintf(
+				"ConfigMap %s or its key %s is missing, so the tenant's applications do not notice its changes.", name,
+				hashKey),
 		}
 	case stored != chartHash(withDefaults(composed)):
 		return outcome{
 			state:  stateDrifted,
 			remedy: rerender(t.key),
-			detail: fmt.Sprintf("The key %s of ConfigMap %s is not the hash of the values of HelmRelease %s.", hashKey, name, t.key),
+			detail: fmt.Sprintf("The key %s of ConfigMap %s is not the hash of the values of HelmRelease %s.", hashKey,
+				name, t.key),
 		}
 	default:
 		return outcome{state: stateInSync}
@@ -93,7 +96,8 @@ func (s *snapshot) judgeSystemHash() outcome {
 	default:
 		return outcome{
 			state: stateDrifted,
-			detail: fmt.Sprintf("The key %s of ConfigMap %s/%s is not the hash of the ConfigMaps cozystack, cozystack-branding and cozystack-scheduling, "+
+			detail: fmt.Sprintf("The key %s of ConfigMap %s/%s is not the hash of the ConfigMaps cozystack, "+
+				"cozystack-branding and cozystack-scheduling, "+
 				"so changes to the platform reach no tenant.", hashKey, rootNamespace, systemHashMap),
 			remedy: []check.Step{
 				check.Advice("The installer rewrites it every minute. See why it does not:"),

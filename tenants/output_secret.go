@@ -35,7 +35,9 @@ func (s *snapshot) judgeOutput(t tenant, composed values) outcome {
 			state:  stateDrifted,
 			reason: reasonMissing,
 			remedy: rerender(t.key),
-			detail: fmt.Sprintf("Secret %s/%s is missing or empty, so nothing in the tenant can be installed or upgraded.", t.namespace(), valuesSecret),
+			detail: fmt.Sprintf(
+				"Secret %s/%s is missing or empty, so nothing in the tenant can be installed or upgraded.",
+				t.namespace(), valuesSecret),
 		}
 	}
 	return secretOutcome(t.namespace(), t.key, keys, problem)
@@ -52,7 +54,8 @@ func secretOutcome(namespace string, writer kube.Key, differing []string, proble
 			state:  stateDrifted,
 			remedy: rerender(writer),
 			detail: fmt.Sprintf(
-				"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret, writer, check.List(differing)),
+				"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret,
+				writer, check.List(differing)),
 		}
 	}
 }
@@ -69,7 +72,8 @@ func (s *snapshot) judgeRootSecret() outcome {
 	if problem == reasonMissing {
 		problem = reasonNothingToCompare
 	}
-	return secretOutcome(rootNamespace, basicsRelease(), differingKeys("_cluster", original["_cluster"], copied["_cluster"], namedLevels), problem)
+	return secretOutcome(rootNamespace, basicsRelease(),
+		differingKeys("_cluster", original["_cluster"], copied["_cluster"], namedLevels), problem)
 }
 
 func (s *snapshot) secretValues(namespace string) (v values, problem string) {

@@ -33,7 +33,8 @@ func (p place) encode(out io.Writer, value any, limit int) {
 	switch value := value.(type) {
 	case yamlv2.MapSlice:
 		encodeHalves(out, p, value, yamlv2.MapItem{Key: "k", Value: 0}, limit, func(item yamlv2.MapItem) {
-			place{func(inner any) any { return p.wrap(yamlv2.MapSlice{{Key: item.Key, Value: inner}}) }, p.written}.encode(out, item.Value, limit)
+			place{func(inner any) any { return p.wrap(yamlv2.MapSlice{{Key: item.Key, Value: inner}}) },
+				p.written}.encode(out, item.Value, limit)
 		})
 	case []any:
 		encodeHalves(out, p, value, 0, limit, func(item any) {
@@ -60,7 +61,9 @@ func fits(value any, budget *int) bool {
 	*budget--
 	switch value := value.(type) {
 	case yamlv2.MapSlice:
-		return *budget >= 0 && !slices.ContainsFunc(value, func(item yamlv2.MapItem) bool { return !fits(item.Value, budget) })
+		return *budget >= 0 && !slices.ContainsFunc(value, func(item yamlv2.MapItem) bool {
+			return !fits(item.Value, budget)
+		})
 	case []any:
 		return *budget >= 0 && !slices.ContainsFunc(value, func(item any) bool { return !fits(item, budget) })
 	default:

@@ -9,7 +9,8 @@ import (
 )
 
 func randomValue(random *rand.Rand, depth int) any {
-	scalars := []any{"", "a", "true", 1.5, nil, "two\nlines\n\n", " lead", strings.Repeat("word ", 40), strings.Repeat("é: ", 50), values{}, []any{}}
+	scalars := []any{"", "a", "true", 1.5, nil, "two\nlines\n\n", " lead", strings.Repeat("word ", 40),
+		strings.Repeat("é: ", 50), values{}, []any{}}
 	if depth == 0 || random.IntN(4) == 0 {
 		return scalars[random.IntN(len(scalars))]
 	}

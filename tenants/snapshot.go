@@ -25,7 +25,11 @@ const (
 
 // platformMaps are the ConfigMaps behind the system hash, by their key in its input.
 func platformMaps() map[string]string {
-	return map[string]string{"config": "cozystack", "branding": "cozystack-branding", "scheduling": "cozystack-scheduling"}
+	return map[string]string{
+		"config":     "cozystack",
+		"branding":   "cozystack-branding",
+		"scheduling": "cozystack-scheduling",
+	}
 }
 
 // snapshot is everything the judge knows.
@@ -78,7 +82,9 @@ func (t tenant) namespace() string {
 }
 
 func (t tenant) reads(kind string, names ...string) bool {
-	return slices.ContainsFunc(t.valuesFrom, func(r reference) bool { return r.Kind == kind && slices.Contains(names, r.Name) })
+	return slices.ContainsFunc(t.valuesFrom, func(r reference) bool {
+		return r.Kind == kind && slices.Contains(names, r.Name)
+	})
 }
 
 // source returns what a reference points to, which is empty if it does not
@@ -88,7 +94,8 @@ func (s *snapshot) source(namespace string, ref reference) valuesObject {
 	switch {
 	case ref.Kind == "Secret" && ref.Name == valuesSecret:
 		return s.secret(namespace)
-	case ref.Kind == "ConfigMap" && (ref.Name == tenantHashMap || key == kube.Key{Namespace: rootNamespace, Name: systemHashMap}):
+	case ref.Kind == "ConfigMap" &&
+		(ref.Name == tenantHashMap || key == kube.Key{Namespace: rootNamespace, Name: systemHashMap}):
 		return s.lookUp(s.hashMaps, ref.Kind, key)
 	default:
 		return valuesObject{problem: reasonUnreadableSource}

@@ -49,7 +49,9 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if s.cluster.Partial() && s.cache.judge(s.snapshot()).lacksFiles() {
 		return nil, kube.Absent("the files hold no tenant together with the Secrets named %s", valuesSecret)
 	}
-	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict { return s.cache.judge(s.snapshot()).verdict() }), nil
+	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict {
+		return s.cache.judge(s.snapshot()).verdict()
+	}), nil
 }
 
 func (s *source) snapshot() *snapshot {
@@ -59,7 +61,8 @@ func (s *source) snapshot() *snapshot {
 		hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},
 		holds: func(kind, namespace string) bool {
-			return (kind == "Secret" && s.secrets.Holds(namespace)) || (kind == "ConfigMap" && s.tenantHashes.Holds(namespace))
+			return (kind == "Secret" && s.secrets.Holds(namespace)) ||
+				(kind == "ConfigMap" && s.tenantHashes.Holds(namespace))
 		},
 	}
 	maps.Copy(taken.hashMaps, s.systemHash.Items())
