@@ -110,7 +110,8 @@ func (j *judgement) tables() []*table.Table {
 			state += ", version ahead"
 		}
 		unadopted := g.unadopted()
-		t.Add(unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead, g.Namespace, g.Cluster, g.Name, state)
+		t.Add(unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead, g.Namespace, g.Cluster,
+			g.Name, state)
 	}
 	return []*table.Table{t.TroubleFirst()}
 }

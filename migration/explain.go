@@ -15,7 +15,9 @@ func (r rules) explain(p *pool, result nodeGroup) []check.Finding {
 	subject := fmt.Sprintf("Pool %s of cluster %s", p.name, p.cluster.key)
 	labels := result.labels()
 	if result.AtRisk {
-		detail := fmt.Sprintf("%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject, p.objects[0].name)
+		detail := fmt.Sprintf(
+			"%s is one upgrade away from losing its worker VMs: %s is not marked keep, and Helm may prune it.", subject,
+			p.objects[0].name)
 		return []check.Finding{check.New(check.NodeGroupAtRisk, labels, detail, p.pin()...)}
 	}
 	labels["state"] = result.State
@@ -37,11 +39,14 @@ func (r rules) unadoptedAdvice(p *pool, result nodeGroup) (cause string, remedy 
 	case stateNameCollision:
 		return "cannot be adopted: " + r.collision(p), p.replace("a name that nothing else leads to", r.done)
 	case stateAtRisk:
-		return "has objects that its release does not own and that are not marked keep: " + check.List(objectNames(p.unprotected())), p.pin()
+		return "has objects that its release does not own and that are not marked keep: " +
+			check.List(objectNames(p.unprotected())), p.pin()
 	case statePartial:
-		return fmt.Sprintf("has the release %s, which does not own %s", p.childName, check.List(objectNames(p.notHandedOver()))), p.handOver()
+		return fmt.Sprintf("has the release %s, which does not own %s", p.childName,
+			check.List(objectNames(p.notHandedOver()))), p.handOver()
 	case stateOrphaned:
-		return fmt.Sprintf("belongs to the release %s, which does not exist, so nothing manages its workers", p.childName), p.recreate()
+		return fmt.Sprintf("belongs to the release %s, which does not exist, so nothing manages its workers",
+			p.childName), p.recreate()
 	case stateSkipped:
 		cause = "was skipped by the migration, so nothing manages its workers"
 		if result.Reason != "" {
@@ -62,11 +67,13 @@ func (p *pool) skipAdvice(reason string) (cause string, change []check.Step) {
 	field := "spec.values.nodeGroups." + p.name
 	switch reason {
 	case reasonNotObject:
-		return "spec.values.nodeGroups is not a map", p.edit("Make spec.values.nodeGroups a map from pool name to settings:")
+		return "spec.values.nodeGroups is not a map",
+			p.edit("Make spec.values.nodeGroups a map from pool name to settings:")
 	case reasonInvalidName:
 		return "the release name " + p.childName + " is not a DNS label", p.replace(p.validName(), false)
 	case reasonNameTooLong:
-		cause = fmt.Sprintf("the release name %s has %d characters, and Helm allows %d", p.childName, len(p.childName), maxReleaseName)
+		cause = fmt.Sprintf("the release name %s has %d characters, and Helm allows %d", p.childName, len(p.childName),
+			maxReleaseName)
 		if p.cluster.values().implicit {
 			cause += " (the pool is the implicit md0)"
 		}
@@ -74,7 +81,8 @@ func (p *pool) skipAdvice(reason string) (cause string, change []check.Step) {
 	case reasonGroupNotObject:
 		return field + " is not a map", p.edit("Make " + field + " a map; {} will do:")
 	case reasonNonScalarField:
-		return field + " has a list or map where a single value belongs", p.edit("Give single values to " + strings.Join(scalarFields(), ", ") + ":")
+		return field + " has a list or map where a single value belongs",
+			p.edit("Give single values to " + strings.Join(scalarFields(), ", ") + ":")
 	case reasonForeignOwner:
 		return fmt.Sprintf("%s belongs to the release %.80s", p.objects[0].name, p.deployment.owner), []check.Step{
 			check.Advice("If that release no longer renders it, give it back to the cluster:"),
@@ -84,7 +92,8 @@ func (p *pool) skipAdvice(reason string) (cause string, change []check.Step) {
 	if !p.cluster.parent.selected {
 		return "the migration reads only releases named kubernetes-* with the kind label Kubernetes", p.pin()
 	}
-	return p.objects[0].name + " is not declared in spec.values.nodeGroups", slices.Concat(p.pin(), p.edit("To have it adopted, declare the pool:"))
+	return p.objects[0].name + " is not declared in spec.values.nodeGroups",
+		slices.Concat(p.pin(), p.edit("To have it adopted, declare the pool:"))
 }
 
 func (p *pool) validName() string {
@@ -121,10 +130,14 @@ func (p *pool) edit(advice string) []check.Step {
 
 func (p *pool) replace(name string, done bool) []check.Step {
 	if !done {
-		return p.edit("Add a pool under " + name + ", move the workloads, then remove this one. Renaming it in place replaces its VMs at once.")
+		return p.edit(
+			"Add a pool under " + name +
+				", move the workloads, then remove this one. Renaming it in place replaces its VMs at once.")
 	}
 	return []check.Step{
-		check.Advice("Create a KubernetesNodes pool under %s, move the workloads, then delete the old objects. To list them:", name),
+		check.Advice(
+			"Create a KubernetesNodes pool under %s, move the workloads, then delete the old objects. To list them:",
+			name),
 		p.kubectl("get", "machinedeployments,helmreleases"),
 	}
 }
@@ -132,8 +145,10 @@ func (p *pool) replace(name string, done bool) []check.Step {
 func (p *pool) annotateOwner() []check.Step {
 	return []check.Step{
 		check.Advice("Hand the objects over, as the migration does:"),
-		p.annotate(p.objects, keepAnnotation, "meta.helm.sh/release-name="+p.childName, "meta.helm.sh/release-namespace="+p.cluster.key.Namespace),
-		p.kubectl(slices.Concat([]string{"label", "--overwrite"}, objectNames(p.objects), []string{"app.kubernetes.io/managed-by=Helm"})...),
+		p.annotate(p.objects, keepAnnotation, "meta.helm.sh/release-name="+p.childName,
+			"meta.helm.sh/release-namespace="+p.cluster.key.Namespace),
+		p.kubectl(slices.Concat([]string{"label", "--overwrite"}, objectNames(p.objects),
+			[]string{"app.kubernetes.io/managed-by=Helm"})...),
 	}
 }
 
@@ -143,7 +158,8 @@ func (p *pool) handOver() []check.Step {
 
 func (p *pool) recreate() []check.Step {
 	return []check.Step{
-		check.Advice("Create the KubernetesNodes application %s-%s with cluster: %s and the settings of these workers:", p.cluster.name(), p.name, p.cluster.name()),
+		check.Advice("Create the KubernetesNodes application %s-%s with cluster: %s and the settings of these workers:",
+			p.cluster.name(), p.name, p.cluster.name()),
 		p.kubectl("get", p.objects[0].name, "-o", "yaml"),
 	}
 }
@@ -164,9 +180,11 @@ func (r rules) releaseAhead(p *pool) (release string, ahead bool) {
 func (r rules) versionAhead(p *pool, release string) check.Finding {
 	plane := r.controlPlanes[p.cluster.key]
 	return check.New(check.NodeGroupVersionAhead, p.result("", "").labels(),
-		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), so its chart refuses every change.", p.name, p.cluster.key, plane),
+		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), "+
+			"so its chart refuses every change.", p.name, p.cluster.key, plane),
 		check.Advice("Upgrade the control plane first, or hold the pool at its version:"),
-		p.kubectl("patch", "helmrelease", release, "--type=merge", "-p", fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
+		p.kubectl("patch", "helmrelease", release, "--type=merge", "-p",
+			fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
 	)
 }
 
@@ -175,7 +193,8 @@ func (c *cluster) lacksIngressPool() bool {
 	live := false
 	for _, p := range c.pools {
 		live = live || p.deployment != nil
-		if (p.deployment != nil && p.deployment.ingress) || (p.deployment == nil && p.child != nil && p.child.child.ingressRole) {
+		if (p.deployment != nil && p.deployment.ingress) ||
+			(p.deployment == nil && p.child != nil && p.child.child.ingressRole) {
 			return false
 		}
 	}
@@ -183,8 +202,10 @@ func (c *cluster) lacksIngressPool() bool {
 }
 
 func (c *cluster) ingressWithoutPool() check.Finding {
-	return check.New(check.IngressWithoutNodeGroup, check.Labels{"release_namespace": c.key.Namespace, "kubernetes_cluster": c.name()},
-		fmt.Sprintf("Cluster %s has the ingressNginx addon, but no pool with the role %s, so its controller has nowhere to run.", c.key, ingressRole),
+	return check.New(check.IngressWithoutNodeGroup,
+		check.Labels{"release_namespace": c.key.Namespace, "kubernetes_cluster": c.name()},
+		fmt.Sprintf("Cluster %s has the ingressNginx addon, but no pool with the role %s, "+
+			"so its controller has nowhere to run.", c.key, ingressRole),
 		check.Advice("Add %s to the roles of one of these pools, or turn the addon off:", ingressRole),
 		check.Kubectl(c.key.Namespace, "get", "machinedeployments", "-l", "cluster.x-k8s.io/cluster-name="+c.key.Name),
 	)

@@ -99,7 +99,8 @@ func (j *judgement) judgePools(s *snapshot, stamped bool) {
 	f := s.clusters()
 	r := rules{snapshot: s, done: stamped && (s.skipsListed || f.showsAdoption()), claims: f.claims()}
 	if stamped && !r.done && len(s.deployments) > 0 {
-		j.Note("no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")
+		j.Note(
+			"no pool shows a trace of the adoption, so another migration has taken its stamp, or it is still to come")
 	}
 	absent := map[string]int{}
 	for _, key := range slices.SortedFunc(maps.Keys(f), kube.Key.Compare) {
@@ -107,12 +108,14 @@ func (j *judgement) judgePools(s *snapshot, stamped bool) {
 	}
 	for key, held := range s.releases {
 		if held.child != nil && held.child.problem != "" {
-			j.nodeGroups = append(j.nodeGroups, nodeGroup{Namespace: key.Namespace, Name: key.Name, State: stateUnknown, Reason: held.child.problem})
+			j.nodeGroups = append(j.nodeGroups,
+				nodeGroup{Namespace: key.Namespace, Name: key.Name, State: stateUnknown, Reason: held.child.problem})
 		}
 	}
 	// Releases x and kubernetes-x share their labels; the pool that needs attention stays.
 	byName := func(a, b nodeGroup) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Cluster, b.Cluster),
+			cmp.Compare(a.Name, b.Name))
 	}
 	slices.SortStableFunc(j.nodeGroups, func(a, b nodeGroup) int { return cmp.Or(byName(a, b), byUrgency(a, b)) })
 	j.nodeGroups = slices.CompactFunc(j.nodeGroups, func(a, b nodeGroup) bool { return byName(a, b) == 0 })
@@ -145,7 +148,8 @@ func (j *judgement) judgeCluster(r rules, c *cluster, absent map[string]int) {
 		j.addPool(r, p, result)
 	}
 	if problem != "" {
-		j.nodeGroups = append(j.nodeGroups, nodeGroup{Namespace: c.key.Namespace, Cluster: c.name(), State: stateUnknown, Reason: problem})
+		j.nodeGroups = append(j.nodeGroups,
+			nodeGroup{Namespace: c.key.Namespace, Cluster: c.name(), State: stateUnknown, Reason: problem})
 	}
 	if c.values().ingressAddon && !c.parent.deleting {
 		j.judgeIngress(c)
@@ -163,7 +167,8 @@ func (j *judgement) addPool(r rules, p *pool, result nodeGroup) {
 
 func (j *judgement) judgeIngress(c *cluster) {
 	lacking := c.lacksIngressPool()
-	j.ingresses = append(j.ingresses, ingressAddon{Namespace: c.key.Namespace, Cluster: c.name(), WithoutNodeGroup: lacking})
+	j.ingresses = append(j.ingresses,
+		ingressAddon{Namespace: c.key.Namespace, Cluster: c.name(), WithoutNodeGroup: lacking})
 	if lacking {
 		j.Add(c.ingressWithoutPool())
 	}
@@ -185,7 +190,8 @@ func byUrgency(a, b nodeGroup) int {
 func notes(groups []nodeGroup) []string {
 	remarks := check.Remarks{}
 	for _, g := range groups {
-		name := strings.Join(slices.DeleteFunc([]string{g.Namespace, g.Cluster, g.Name}, func(part string) bool { return part == "" }), "/")
+		name := strings.Join(slices.DeleteFunc([]string{g.Namespace, g.Cluster, g.Name},
+			func(part string) bool { return part == "" }), "/")
 		switch {
 		case g.State == stateUnknown:
 			remarks.Add("not judged: "+g.Reason, name)

@@ -56,7 +56,11 @@ func (w world) child(cluster, pool string) {
 func (w world) live(cluster, pool, owner string, kept bool) {
 	name := parentPrefix + cluster + "-" + pool
 	o := ownership{owner: owner, kept: kept}
-	w.deployments[key(name)] = machineDeployment{ownership: o, parent: parentPrefix + cluster, appliedBy: parentPrefix + cluster}
+	w.deployments[key(name)] = machineDeployment{
+		ownership: o,
+		parent:    parentPrefix + cluster,
+		appliedBy: parentPrefix + cluster,
+	}
 	w.healthChecks[key(name)] = o
 	w.templates[key(name+"-00ff00")] = o
 }
@@ -98,36 +102,51 @@ func TestStates(t *testing.T) {
 		change func(world)
 		want   string
 	}{
-		"not upgraded yet":          {before, func(world) {}, "c/p=pending"},
-		"implicit md0":              {before, only("md0", "false"), "c/md0=pending"},
-		"md0 from the old chart":    {47, only("md0", "{q: {}}"), "c/md0=pending c/q=absent"},
-		"md0 no longer declared":    {48, only("md0", "{q: {}}"), "c/md0=will_skip:undeclared c/q=absent WillBeSkipped"},
-		"53 characters":             {before, only(name34, "{"+name34+": {}}"), "c/xxxxxxxxxxxx=pending"},
-		"54 characters":             {before, only(name35, "{"+name35+": 1}"), "c/xxxxxxxxxxxx=will_skip:name_too_long WillBeSkipped"},
-		"a dotted key":              {before, only("a.b", "{a.b: {}}"), "c/a.b=will_skip:invalid_name WillBeSkipped"},
-		"a key no object can get":   {before, groups(`{p: {}, "A\n": {}}`), "c/A\n=absent:invalid_name c/p=pending"},
-		"an empty list":             {before, groups("[]"), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
-		"an empty string":           {before, groups(`""`), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
-		"a null group":              {before, groups("{p: null}"), "c/p=will_skip:group_not_object WillBeSkipped"},
-		"a list for a number":       {before, groups("{p: {minReplicas: [1]}}"), "c/p=will_skip:non_scalar_field WillBeSkipped"},
-		"wrong roles are let by":    {before, groups("{p: {roles: text}}"), "c/p=pending"},
-		"a foreign owner":           {before, func(w world) { w.live("c", "p", "other", false) }, "c/p=will_skip:foreign_owner WillBeSkipped"},
-		"an unlabelled parent":      {before, func(w world) { w.release(parent, "", "{nodeGroups: {p: {}}}") }, "c/p=will_skip:undeclared WillBeSkipped"},
-		"values of a wrong type":    {before, func(w world) { w.release(parent, "Kubernetes", "5") }, "c/=unknown:malformed c/p=unknown:malformed ObjectNotJudged"},
-		"an unreadable stamp":       {before, func(w world) { w.stamp.readable = false }, "c/p=unknown:unreadable_stamp ObjectNotJudged"},
-		"a deleted stamp":           {after, func(w world) { w.stamp = nil }, "c/p=unknown:no_stamp ObjectNotJudged"},
-		"files without a stamp":     {after, func(w world) { w.stamp, w.stampUnseen = nil, true }, "c/p=unknown:no_stamp"},
+		"not upgraded yet":       {before, func(world) {}, "c/p=pending"},
+		"implicit md0":           {before, only("md0", "false"), "c/md0=pending"},
+		"md0 from the old chart": {47, only("md0", "{q: {}}"), "c/md0=pending c/q=absent"},
+		"md0 no longer declared": {48, only("md0", "{q: {}}"),
+			"c/md0=will_skip:undeclared c/q=absent WillBeSkipped"},
+		"53 characters": {before, only(name34, "{"+name34+": {}}"), "c/xxxxxxxxxxxx=pending"},
+		"54 characters": {before, only(name35, "{"+name35+": 1}"),
+			"c/xxxxxxxxxxxx=will_skip:name_too_long WillBeSkipped"},
+		"a dotted key":            {before, only("a.b", "{a.b: {}}"), "c/a.b=will_skip:invalid_name WillBeSkipped"},
+		"a key no object can get": {before, groups(`{p: {}, "A\n": {}}`), "c/A\n=absent:invalid_name c/p=pending"},
+		"an empty list":           {before, groups("[]"), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
+		"an empty string":         {before, groups(`""`), "c/p=will_skip:nodegroups_not_object WillBeSkipped"},
+		"a null group":            {before, groups("{p: null}"), "c/p=will_skip:group_not_object WillBeSkipped"},
+		"a list for a number": {before, groups("{p: {minReplicas: [1]}}"),
+			"c/p=will_skip:non_scalar_field WillBeSkipped"},
+		"wrong roles are let by": {before, groups("{p: {roles: text}}"), "c/p=pending"},
+		"a foreign owner": {before, func(w world) { w.live("c", "p", "other", false) },
+			"c/p=will_skip:foreign_owner WillBeSkipped"},
+		"an unlabelled parent": {before, func(w world) {
+			w.release(parent, "", "{nodeGroups: {p: {}}}")
+		}, "c/p=will_skip:undeclared WillBeSkipped"},
+		"values of a wrong type": {before, func(w world) { w.release(parent, "Kubernetes", "5") },
+			"c/=unknown:malformed c/p=unknown:malformed ObjectNotJudged"},
+		"an unreadable stamp": {before, func(w world) { w.stamp.readable = false },
+			"c/p=unknown:unreadable_stamp ObjectNotJudged"},
+		"a deleted stamp": {after, func(w world) { w.stamp = nil }, "c/p=unknown:no_stamp ObjectNotJudged"},
+		"files without a stamp": {after, func(w world) { w.stamp, w.stampUnseen = nil, true },
+			"c/p=unknown:no_stamp"},
 		"another migration's stamp": {after, func(w world) { w.skipsListed = false }, "c/p=pending"},
-		"a child alone is no trace": {after, func(w world) { w.skipsListed = false; w.child("c", "q") }, "c/p=pending c/q=provisioning"},
-		"keep is a trace":           {after, func(w world) { w.skipsListed = false; w.live("c", "q", parent, true) }, "c/p=at_risk c/q=skipped:undeclared AtRisk Unadopted"},
-		"a ComputePlane, before":    {before, computePlane, "c/p=pending"},
-		"a ComputePlane, after":     {after, computePlane, "c/p=at_risk AtRisk"},
-		"not Cozystack's":           {after, func(w world) { clear(w.releases) }, ""},
-		"a new cluster":             {after, func(w world) { clear(w.deployments); w.declare("c", "null") }, ""},
-		"deleted on purpose":        {after, func(w world) { clear(w.deployments) }, "c/p=absent"},
-		"provisioning":              {after, adopted(func(w world) { clear(w.deployments) }), "c/p=provisioning"},
-		"being deleted":             {after, func(w world) { w.changeDeployment(func(md *machineDeployment) { md.deleting = true }) }, "c/p=deleting"},
-		"adopted":                   {after, adopted(func(world) {}), "c/p=adopted"},
+		"a child alone is no trace": {after, func(w world) { w.skipsListed = false; w.child("c", "q") },
+			"c/p=pending c/q=provisioning"},
+		"keep is a trace": {after, func(w world) {
+			w.skipsListed = false
+			w.live("c", "q", parent, true)
+		}, "c/p=at_risk c/q=skipped:undeclared AtRisk Unadopted"},
+		"a ComputePlane, before": {before, computePlane, "c/p=pending"},
+		"a ComputePlane, after":  {after, computePlane, "c/p=at_risk AtRisk"},
+		"not Cozystack's":        {after, func(w world) { clear(w.releases) }, ""},
+		"a new cluster":          {after, func(w world) { clear(w.deployments); w.declare("c", "null") }, ""},
+		"deleted on purpose":     {after, func(w world) { clear(w.deployments) }, "c/p=absent"},
+		"provisioning":           {after, adopted(func(w world) { clear(w.deployments) }), "c/p=provisioning"},
+		"being deleted": {after, func(w world) {
+			w.changeDeployment(func(md *machineDeployment) { md.deleting = true })
+		}, "c/p=deleting"},
+		"adopted": {after, adopted(func(world) {}), "c/p=adopted"},
 		"a native pool": {after, adopted(func(w world) {
 			w.changeDeployment(func(md *machineDeployment) { md.kept, md.appliedBy = false, child })
 		}), "c/p=adopted"},
@@ -135,13 +154,21 @@ func TestStates(t *testing.T) {
 		"missed by the migration": {after, func(world) {}, "c/p=at_risk AtRisk"},
 		"never Helm's":            {after, func(w world) { w.live("c", "p", "", false) }, "c/p=at_risk Unadopted"},
 		"an old template unpinned": {
-			after, adopted(func(w world) { w.templates[key(parent+"-p-abcdef")] = ownership{owner: parent} }), "c/p=at_risk Unadopted",
+			after, adopted(func(w world) { w.templates[key(parent+"-p-abcdef")] = ownership{owner: parent} }),
+			"c/p=at_risk Unadopted",
 		},
-		"a template of another pool": {after, adopted(func(w world) { w.templates[key(parent+"-p-q-abcdef")] = ownership{} }), "c/p=adopted"},
-		"taken back":                 {after, adopted(func(w world) { w.live("c", "p", parent, true) }), "c/p=partial Unadopted"},
-		"orphaned":                   {after, func(w world) { w.live("c", "p", child, true) }, "c/p=orphaned Unadopted"},
-		"pinned":                     {after, func(w world) { w.declare("c", "{p: 1}"); w.live("c", "p", parent, true) }, "c/p=skipped:group_not_object Unadopted"},
-		"a cluster has the name":     {before, func(w world) { w.declare("nodes-c-p", "null") }, "c/p=name_collision Unadopted"},
+		"a template of another pool": {after, adopted(func(w world) {
+			w.templates[key(parent+"-p-q-abcdef")] = ownership{}
+		}), "c/p=adopted"},
+		"taken back": {after, adopted(func(w world) { w.live("c", "p", parent, true) }),
+			"c/p=partial Unadopted"},
+		"orphaned": {after, func(w world) { w.live("c", "p", child, true) }, "c/p=orphaned Unadopted"},
+		"pinned": {after, func(w world) {
+			w.declare("c", "{p: 1}")
+			w.live("c", "p", parent, true)
+		}, "c/p=skipped:group_not_object Unadopted"},
+		"a cluster has the name": {before, func(w world) { w.declare("nodes-c-p", "null") },
+			"c/p=name_collision Unadopted"},
 		"two claims to a name": {before, func(w world) { only("a-b", "{a-b: {}}")(w); w.declare("c-a", "{b: {}}") },
 			"c/a-b=name_collision c-a/b=name_collision Unadopted Unadopted"},
 		"a child at another's workers": {after, func(w world) { only("a-b", "{a-b: {}}")(w); w.child("c-a", "b") },
@@ -162,7 +189,8 @@ func TestStates(t *testing.T) {
 		"ingress without a pool": {before, ingress(false), "c/p=pending IngressWithoutNodeGroup"},
 		"ingress with a pool":    {before, ingress(true), "c/p=pending"},
 		"stuck":                  {before, func(w world) { w.hook = &hook{target: 55} }, "c/p=pending MigrationStuck"},
-		"a failed Job of old":    {before, func(w world) { w.hook = &hook{target: before, failed: true} }, "c/p=pending"},
+		"a failed Job of old": {before, func(w world) { w.hook = &hook{target: before, failed: true} },
+			"c/p=pending"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.stamp)
@@ -177,7 +205,8 @@ func TestStates(t *testing.T) {
 }
 
 func computePlane(w world) {
-	kubetest.Put(w.releases, trimRelease, kubetest.Object(w.t, "ns", parent, `metadata: {labels: {internal.cozystack.io/computeplane: "true"}}`))
+	kubetest.Put(w.releases, trimRelease,
+		kubetest.Object(w.t, "ns", parent, `metadata: {labels: {internal.cozystack.io/computeplane: "true"}}`))
 }
 
 func ingress(served bool) func(world) {
@@ -205,7 +234,8 @@ func TestSeaweedFS(t *testing.T) {
 	} {
 		w := newWorld(t, c.stamp)
 		w.databases[key(databaseName)] = c.db
-		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-system", "status: {conditions: ["+c.status+"]}"))
+		kubetest.Put(w.releases, trimRelease,
+			kubetest.Object(t, "ns", "s-system", "status: {conditions: ["+c.status+"]}"))
 		if v := judge(w.snapshot, after); v.databases[0].AtRisk != c.atRisk || (len(v.Findings) == 1) != c.atRisk {
 			t.Errorf("%+v: %+v", c, v)
 		}
@@ -266,13 +296,16 @@ func TestASeaweedFSThatWaitsIsAtRiskOnlyIfItIsFromBeforeTheSplit(t *testing.T) {
 	for _, c := range []struct {
 		first, last, released string
 		atRisk                bool
-	}{{"06", "06", "True", false}, {"06", "07", "False", false}, {"01", "06", "True", false}, {"01", "02", "True", true}, {"01", "06", "False", true}} {
+	}{{"06", "06", "True", false}, {"06", "07", "False", false}, {"01", "06", "True", false},
+		{"01", "02", "True", true}, {"01", "06", "False", true}} {
 		w := newWorld(t, after)
 		w.databases[key(databaseName)] = ownership{owner: "s-db"}
-		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-db", `metadata: {creationTimestamp: "2026-05-01T00:00:00Z"}`))
+		kubetest.Put(w.releases, trimRelease,
+			kubetest.Object(t, "ns", "s-db", `metadata: {creationTimestamp: "2026-05-01T00:00:00Z"}`))
 		kubetest.Put(w.releases, trimRelease, kubetest.Object(t, "ns", "s-system", fmt.Sprintf(`status: {
   conditions: [{type: Ready, status: "False", reason: DependencyNotReady}, {type: Released, status: %q}],
-  history: [{status: deployed, firstDeployed: "2026-%s-01T00:00:00Z", lastDeployed: "2026-%s-01T00:00:00Z"}]}`, c.released, c.first, c.last)))
+  history: [{status: deployed, firstDeployed: "2026-%s-01T00:00:00Z", lastDeployed: "2026-%s-01T00:00:00Z"}]}`,
+			c.released, c.first, c.last)))
 		if v := judge(w.snapshot, after); v.databases[0].AtRisk != c.atRisk {
 			t.Errorf("%+v", c)
 		}

@@ -102,7 +102,8 @@ func (f clusters) addDeployment(s *snapshot, key kube.Key, companions []object) 
 	}
 	c := f.cluster(s, parent)
 	name, patterned := strings.CutPrefix(key.Name, md.parent+"-")
-	if _, shadowed := s.deployments[kube.Key{Namespace: key.Namespace, Name: md.parent + "-" + name}]; !patterned && shadowed {
+	if _, shadowed := s.deployments[kube.Key{Namespace: key.Namespace, Name: md.parent + "-" + name}]; !patterned &&
+		shadowed {
 		name = "machinedeployment/" + name
 	}
 	slices.SortFunc(companions, func(a, b object) int { return cmp.Compare(a.name, b.name) })
@@ -128,7 +129,8 @@ func (f clusters) claims() map[kube.Key]int {
 func (f clusters) showsAdoption() bool {
 	for _, c := range f {
 		for _, p := range c.pools {
-			handedOver := p.deployment != nil && p.deployment.owner == p.childName && p.deployment.appliedBy == c.key.Name
+			handedOver := p.deployment != nil && p.deployment.owner == p.childName &&
+				p.deployment.appliedBy == c.key.Name
 			if handedOver || slices.ContainsFunc(p.objects, func(o object) bool { return o.kept }) {
 				return true
 			}

@@ -98,7 +98,11 @@ func readChild(o *kube.Object) *childValues {
 	}
 	version, _ := kube.Decode[string](values["version"])
 	roles, _ := kube.Decode[[]string](values["roles"])
-	return &childValues{cluster: cluster, version: helm.ParseMinor(version), ingressRole: slices.Contains(roles, ingressRole)}
+	return &childValues{
+		cluster:     cluster,
+		version:     helm.ParseMinor(version),
+		ingressRole: slices.Contains(roles, ingressRole),
+	}
 }
 
 func readParent(o *kube.Object) *parentValues {

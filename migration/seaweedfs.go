@@ -45,8 +45,11 @@ func (j *judgement) judgeDatabases(s *snapshot) {
 
 func databaseAtRisk(key kube.Key, pruner string) check.Finding {
 	return check.New(check.SeaweedFSDatabaseAtRisk, check.Labels{"release_namespace": key.Namespace},
-		fmt.Sprintf("The filer database %s is not marked keep, and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key, pruner),
-		check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name, keepAnnotation),
+		fmt.Sprintf("The filer database %s is not marked keep, "+
+			"and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key,
+			pruner),
+		check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name,
+			keepAnnotation),
 	)
 }
 
@@ -60,7 +63,8 @@ func (s *snapshot) prunerOf(namespace string, db ownership) string {
 	}
 	instance, handedOver := strings.CutSuffix(db.owner, newDatabaseOwner)
 	old := kube.Key{Namespace: namespace, Name: instance + oldDatabaseOwner}
-	if handedOver && s.releases[old].timeline.predates(s.releases[kube.Key{Namespace: namespace, Name: db.owner}].timeline) {
+	if handedOver &&
+		s.releases[old].timeline.predates(s.releases[kube.Key{Namespace: namespace, Name: db.owner}].timeline) {
 		return old.Name
 	}
 	return ""
@@ -78,10 +82,15 @@ func timelineOf(o *kube.Object) *timeline {
 	status, _ := kube.Decode[helm.Status](o.Status)
 	released := status.Condition("Released")
 	ready := status.Condition(meta.ReadyCondition)
-	t := &timeline{appeared: o.Created(), upgradeFailed: ready.Status != "True" && (released.Reason == "UpgradeFailed" || ready.Reason == "UpgradeFailed")}
+	t := &timeline{
+		appeared: o.Created(),
+		upgradeFailed: ready.Status != "True" &&
+			(released.Reason == "UpgradeFailed" || ready.Reason == "UpgradeFailed"),
+	}
 	for _, r := range status.History {
 		t.firstDeployed = kube.Time(r.FirstDeployed) // which every revision repeats
-		if deployed := kube.Time(r.LastDeployed); r.Status == "deployed" && released.Status == "True" && deployed.After(t.lastReleased) {
+		if deployed := kube.Time(r.LastDeployed); r.Status == "deployed" && released.Status == "True" &&
+			deployed.After(t.lastReleased) {
 			t.lastReleased = deployed
 		}
 	}
@@ -109,6 +118,9 @@ func (t *timeline) predates(successor *timeline) bool {
 // notePendingDatabase warns of the first version of the handover, which knew only the default name.
 func (j *judgement) notePendingDatabase(key kube.Key, db ownership) {
 	if db.owner != "seaweedfs"+oldDatabaseOwner {
-		j.Note(fmt.Sprintf("%s belongs to an instance not named seaweedfs: upgrade to v1.5.4 or later, never to v1.5.0-v1.5.3", key))
+		j.Note(
+			fmt.Sprintf(
+				"%s belongs to an instance not named seaweedfs: upgrade to v1.5.4 or later, never to v1.5.0-v1.5.3",
+				key))
 	}
 }

@@ -79,7 +79,11 @@ func trimDeployment(o *kube.Object) (machineDeployment, bool) {
 			Spec versioned `json:"spec"`
 		} `json:"template"`
 	}](o.Spec)
-	md := machineDeployment{parent: spec.ClusterName, appliedBy: helm.RenderedBy(o).Name, version: helm.ParseMinor(spec.Template.Spec.Version)}
+	md := machineDeployment{
+		parent:    spec.ClusterName,
+		appliedBy: helm.RenderedBy(o).Name,
+		version:   helm.ParseMinor(spec.Template.Spec.Version),
+	}
 	md.ownership, _ = trimOwnership(o)
 	_, md.ingress = spec.Template.Metadata.Labels["node-role.kubernetes.io/"+ingressRole]
 	return md, true
@@ -119,7 +123,10 @@ var revisionPattern = regexp.MustCompile(`^(.+)-[0-9a-f]{6}$`)
 // companions returns, by MachineDeployment, the other objects of its pool.
 func (s *snapshot) companions() map[kube.Key][]object {
 	found := map[kube.Key][]object{}
-	for kind, objects := range map[string]map[kube.Key]ownership{"machinehealthcheck": s.healthChecks, "workloadmonitor": s.monitors} {
+	for kind, objects := range map[string]map[kube.Key]ownership{
+		"machinehealthcheck": s.healthChecks,
+		"workloadmonitor":    s.monitors,
+	} {
 		for key, o := range objects {
 			found[key] = append(found[key], object{kind + "/" + key.Name, o})
 		}

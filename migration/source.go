@@ -28,18 +28,24 @@ type source struct {
 func newSource(hub *kube.Hub, adoptedAt int) *source {
 	const capi = "cluster.x-k8s.io"
 	return &source{
-		cluster:       hub,
-		adoptedAt:     adoptedAt,
-		releases:      kube.Watch(hub, helm.Releases(), trimRelease),
-		deployments:   kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
-		healthChecks:  kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinehealthchecks"}, trimOwnership),
-		templates:     kube.Watch(hub, kube.Resource{Group: "infrastructure." + capi, Plural: "kubevirtmachinetemplates"}, trimOwnership),
-		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"}, trimControlPlane),
-		monitors:      kube.Watch(hub, helm.WorkloadMonitors(), trimOwnership),
-		databases:     kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName}, trimOwnership),
-		skips:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, fmt.Sprintf("cozystack-migration-%d-unadopted", adoptedAt-1)), trimOwnership),
-		stamp:         kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), trimStamp),
-		hook:          kube.Watch(hub, kube.Resource{Group: "batch", Plural: "jobs", Namespace: helm.SystemNamespace, Name: hookJob}, trimHook),
+		cluster:      hub,
+		adoptedAt:    adoptedAt,
+		releases:     kube.Watch(hub, helm.Releases(), trimRelease),
+		deployments:  kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinedeployments"}, trimDeployment),
+		healthChecks: kube.Watch(hub, kube.Resource{Group: capi, Plural: "machinehealthchecks"}, trimOwnership),
+		templates: kube.Watch(hub,
+			kube.Resource{Group: "infrastructure." + capi, Plural: "kubevirtmachinetemplates"}, trimOwnership),
+		controlPlanes: kube.Watch(hub, kube.Resource{Group: "controlplane." + capi, Plural: "kamajicontrolplanes"},
+			trimControlPlane),
+		monitors: kube.Watch(hub, helm.WorkloadMonitors(), trimOwnership),
+		databases: kube.Watch(hub, kube.Resource{Group: "postgresql.cnpg.io", Plural: "clusters", Name: databaseName},
+			trimOwnership),
+		skips: kube.Watch(hub,
+			helm.ConfigMap(helm.SystemNamespace, fmt.Sprintf("cozystack-migration-%d-unadopted", adoptedAt-1)),
+			trimOwnership),
+		stamp: kube.Watch(hub, helm.ConfigMap(helm.SystemNamespace, helm.StampName), trimStamp),
+		hook: kube.Watch(hub,
+			kube.Resource{Group: "batch", Plural: "jobs", Namespace: helm.SystemNamespace, Name: hookJob}, trimHook),
 	}
 }
 
@@ -47,7 +53,8 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err := kube.Require(ctx, s.releases); err != nil {
 		return nil, err
 	}
-	revision, err := kube.Sync(ctx, s.skips, s.releases, s.deployments, s.healthChecks, s.templates, s.controlPlanes, s.monitors, s.databases, s.stamp, s.hook)
+	revision, err := kube.Sync(ctx, s.skips, s.releases, s.deployments, s.healthChecks, s.templates, s.controlPlanes,
+		s.monitors, s.databases, s.stamp, s.hook)
 	if err != nil {
 		return nil, err
 	}

@@ -96,14 +96,18 @@ func (r rules) stateBeforeAdoption(p *pool) (state, reason string) {
 }
 
 func (p *pool) deleting() bool {
-	return p.cluster.parent.deleting || (p.child != nil && p.child.deleting) || (p.deployment != nil && p.deployment.deleting)
+	return p.cluster.parent.deleting || (p.child != nil && p.child.deleting) ||
+		(p.deployment != nil && p.deployment.deleting)
 }
 
 // collision says what else lays claim to the pool's names.
 func (r rules) collision(p *pool) string {
 	occupant, held := r.releases[p.childKey()]
 	unreadable := occupant.child != nil && occupant.child.problem != ""
-	other, exists := r.deployments[kube.Key{Namespace: p.cluster.key.Namespace, Name: p.cluster.key.Name + "-" + p.name}]
+	other, exists := r.deployments[kube.Key{
+		Namespace: p.cluster.key.Namespace,
+		Name:      p.cluster.key.Name + "-" + p.name,
+	}]
 	switch {
 	case held && p.child == nil && p.deployment != nil && unreadable:
 		return "HelmRelease " + p.childName + " holds its name, but has no usable values.cluster"
@@ -161,7 +165,8 @@ func (r rules) skipReason(p *pool) string {
 		return ""
 	case values.notObject:
 		return reasonNotObject
-	case !declared || !p.cluster.parent.selected || p.objects[0].name != "machinedeployment/"+p.cluster.key.Name+"-"+p.name:
+	case !declared || !p.cluster.parent.selected ||
+		p.objects[0].name != "machinedeployment/"+p.cluster.key.Name+"-"+p.name:
 		return reasonUndeclared
 	case p.declaredSkipReason() != "":
 		return p.declaredSkipReason()

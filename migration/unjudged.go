@@ -17,10 +17,13 @@ func (j *judgement) judgeUnusable(s *snapshot) {
 	switch {
 	case s.stamp != nil && !s.stamp.readable:
 		j.Add(check.NotJudged("migration", stamp.String(), reasonUnreadableStamp,
-			"The migration stamp is not a number, "+consequence, check.Advice("Its key version must be a plain number, such as 57:"), look))
+			"The migration stamp is not a number, "+consequence,
+			check.Advice("Its key version must be a plain number, such as 57:"), look))
 	case s.stamp == nil && needed && !s.stampUnseen:
 		j.Add(check.NotJudged("migration", stamp.String(), "missing",
-			"The migration stamp is gone, "+consequence, check.Advice("WARNING: restore it from a backup before any upgrade. A guess can skip migrations for good."), look))
+			"The migration stamp is gone, "+consequence,
+			check.Advice("WARNING: restore it from a backup before any upgrade. A guess can skip migrations for good."),
+			look))
 	}
 	for _, g := range j.nodeGroups {
 		switch {
@@ -39,6 +42,7 @@ func unusableRelease(s *snapshot, g nodeGroup) check.Finding {
 		release = s.parentOf(g.Namespace, g.Cluster)
 	}
 	return check.NotJudged("migration", release.String(), g.Reason,
-		fmt.Sprintf("The values of HelmRelease %s are malformed or past a limit, so its pools are not judged.", release),
+		fmt.Sprintf("The values of HelmRelease %s are malformed or past a limit, so its pools are not judged.",
+			release),
 		check.Advice("Correct its spec.values:"), check.Kubectl(release.Namespace, "get", "helmrelease", release.Name))
 }
