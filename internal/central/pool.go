@@ -17,7 +17,9 @@ type Pool struct {
 
 // NewPool returns a pool whose streams end with ctx. answerMiB bounds one answer.
 func NewPool(ctx context.Context, exec Exec, answerMiB int) *Pool {
-	return &Pool{connections: map[string]*Connection{}, start: func(c Container) *Connection { return connect(ctx, exec, answerMiB, c) }}
+	return &Pool{connections: map[string]*Connection{}, start: func(c Container) *Connection {
+		return connect(ctx, exec, answerMiB, c)
+	}}
 }
 
 // Empty reports whether no stream is held or sought.

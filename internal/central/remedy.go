@@ -34,7 +34,8 @@ func (c Container) Silent(target string) check.Step {
 // show that this is still needed, and that neither database needs the member.
 func (c Container) Restart(guards ...check.Step) []check.Step {
 	return append(
-		[]check.Step{check.Advice("This restarts %s only if that is still needed and costs neither database its quorum. Its files stay on the node.", c.Pod.Name)},
+		[]check.Step{check.Advice("This restarts %s only if that is still needed and costs neither database its "+
+			"quorum. Its files stay on the node.", c.Pod.Name)},
 		check.Guarded("Not restarted: it is no longer needed, no longer safe, or could not be checked.",
 			append(guards, check.Kubectl(c.Pod.Namespace, "delete", "pod", c.Pod.Name))...)...)
 }

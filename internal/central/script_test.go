@@ -30,9 +30,11 @@ func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
 		out, _ := cmd.CombinedOutput()
 		return strings.TrimPrefix(string(out), "@@ ready 0\n")
 	}
-	attacks := []string{"$(>ran)", "`>ran`", "1;>ran", "a[$(>ran)]", "*", "../x", "-h", "pause", "exit", "cluster/kick", "transact", `"},{"op":"delete`, "ports extra", ""}
+	attacks := []string{"$(>ran)", "`>ran`", "1;>ran", "a[$(>ran)]", "*", "../x", "-h", "pause", "exit", "cluster/kick",
+		"transact", `"},{"op":"delete`, "ports extra", ""}
 	// Every word of the script is tried, so that a query that is added is tried too.
-	words := slices.Concat(attacks, slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[a-z]+`).FindAllString(script, -1)))))
+	words := slices.Concat(attacks,
+		slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`[a-z]+`).FindAllString(script, -1)))))
 	answered := 0
 	for _, target := range []string{"nb", "sb", "northd"} {
 		for _, word := range words {
@@ -44,7 +46,8 @@ func TestNoWordOnStdinMakesTheScriptWrite(t *testing.T) {
 		}
 	}
 	for _, attack := range attacks {
-		if got := run(attack, "3", "nb", "ports") + run("7", attack, "nb", "ports") + run("7", "3", attack, "ports"); got != "" {
+		if got := run(attack, "3", "nb", "ports") + run("7", attack, "nb", "ports") +
+			run("7", "3", attack, "ports"); got != "" {
 			t.Errorf("%q ran %q", attack, got)
 		}
 	}

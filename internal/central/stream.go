@@ -131,7 +131,11 @@ func (s *stream) receive(stdout io.Reader, limitMiB int) error {
 		}
 		exit, _ := strconv.Atoi(trailer[2])
 		select {
-		case s.replies <- Reply{serial: trailer[1], Exit: exit, Text: text.String() + strings.TrimSuffix(line, trailer[0])}:
+		case s.replies <- Reply{
+			serial: trailer[1],
+			Exit:   exit,
+			Text:   text.String() + strings.TrimSuffix(line, trailer[0]),
+		}:
 			text.Reset()
 		case <-s.ended:
 			return s.cause()
@@ -188,5 +192,6 @@ func (s *stream) await(serial string, patience time.Duration) (Reply, error) {
 // Failure words a reply that is of no use, by its exit status and its last line.
 func (r Reply) Failure() string {
 	text := strings.TrimSpace(r.Text)
-	return fmt.Sprintf("the command exited with status %d: %.200s", r.Exit, cmp.Or(text[strings.LastIndexByte(text, '\n')+1:], "no output"))
+	return fmt.Sprintf("the command exited with status %d: %.200s", r.Exit,
+		cmp.Or(text[strings.LastIndexByte(text, '\n')+1:], "no output"))
 }

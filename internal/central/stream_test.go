@@ -103,7 +103,8 @@ func TestAFailingPodIsRetriedWithBackoffAndDelaysNoRound(t *testing.T) {
 		}, 1, Container{})
 		time.Sleep(time.Minute)
 		asked := time.Now()
-		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" || time.Since(asked) > 0 || attempts.Load() > 25 {
+		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" ||
+			time.Since(asked) > 0 || attempts.Load() > 25 {
 			t.Errorf("%+v after %s and %d attempts", err, time.Since(asked), attempts.Load())
 		}
 	})

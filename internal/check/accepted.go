@@ -26,7 +26,9 @@ type Accepted struct {
 }
 
 // Accept moves the findings that an entry covers. The notes name the entries that covered none.
-func Accept(entries []Acceptance, findings []Finding, now time.Time) (open []Finding, accepted []Accepted, notes []string) {
+func Accept(
+	entries []Acceptance, findings []Finding, now time.Time,
+) (open []Finding, accepted []Accepted, notes []string) {
 	open = make([]Finding, 0, len(findings))
 	accepted = []Accepted{}
 	used := make([]bool, len(entries))
@@ -46,9 +48,11 @@ func Accept(entries []Acceptance, findings []Finding, now time.Time) (open []Fin
 	}
 	for i, e := range entries {
 		if e.expired(now) {
-			notes = append(notes, fmt.Sprintf("the entry for %s on line %d expired (until %s), and accepts nothing", e.check, e.line, e.until))
+			notes = append(notes, fmt.Sprintf("the entry for %s on line %d expired (until %s), and accepts nothing",
+				e.check, e.line, e.until))
 		} else if !used[i] {
-			notes = append(notes, fmt.Sprintf("the entry for %s on line %d is unused: it matches no finding", e.check, e.line))
+			notes = append(notes, fmt.Sprintf("the entry for %s on line %d is unused: it matches no finding", e.check,
+				e.line))
 		}
 	}
 	return open, accepted, notes

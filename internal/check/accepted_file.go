@@ -56,7 +56,8 @@ func readDocument(root *yaml.Node) (entries []Acceptance, err error) {
 		return nil, err
 	}
 	if version := fields["version"]; version == nil || version.Value != strconv.Itoa(acceptVersion) {
-		return nil, at(cmp.Or(version, root), "the file must say version: %d, the only one that this release reads", acceptVersion)
+		return nil, at(cmp.Or(version, root), "the file must say version: %d, the only one that this release reads",
+			acceptVersion)
 	}
 	list := fields["accept"]
 	if isNull(list) {
@@ -80,11 +81,16 @@ func readEntry(node *yaml.Node) (Acceptance, error) {
 	if err != nil {
 		return Acceptance{}, err
 	}
-	e := Acceptance{line: node.Line, check: Name(valueOf(fields["check"])), reason: Sentence(strings.Join(strings.Fields(valueOf(fields["reason"])), " "))}
+	e := Acceptance{
+		line:   node.Line,
+		check:  Name(valueOf(fields["check"])),
+		reason: Sentence(strings.Join(strings.Fields(valueOf(fields["reason"])), " ")),
+	}
 	definition, known := Lookup(e.check)
 	switch {
 	case !known || !definition.HasFindings():
-		return e, at(cmp.Or(fields["check"], node), "unknown check %.60q; use the name that the report gives the finding", e.check)
+		return e, at(cmp.Or(fields["check"], node),
+			"unknown check %.60q; use the name that the report gives the finding", e.check)
 	case e.reason == "":
 		return e, at(node, "the entry for %s needs a reason", e.check)
 	}
@@ -95,7 +101,8 @@ func readEntry(node *yaml.Node) (Acceptance, error) {
 	e.until = valueOf(fields["until"])
 	e.expires = expiryOf(e.until)
 	if e.expires.IsZero() {
-		return e, at(fields["until"], "until must be a date such as 2027-01-31 or a time such as 2027-01-31T18:00:00Z, not %.40q", e.until)
+		return e, at(fields["until"],
+			"until must be a date such as 2027-01-31 or a time such as 2027-01-31T18:00:00Z, not %.40q", e.until)
 	}
 	return e, nil
 }
@@ -105,7 +112,8 @@ func expiryOf(until string) time.Time {
 	if day, err := time.Parse("2006-1-2", until); err == nil {
 		return day.AddDate(0, 0, 1)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05",
+		"2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {
 		if moment, err := time.Parse(layout, strings.Replace(until, " ", "T", 1)); err == nil {
 			return moment
 		}
@@ -143,7 +151,8 @@ func fieldsOf(node *yaml.Node, noun string, known ...string) (map[string]*yaml.N
 	for pair := range slices.Chunk(node.Content, 2) {
 		switch key := pair[0]; {
 		case !slices.Contains(known, key.Value):
-			return nil, at(key, "unknown %s %.60q; known are: %s", noun, key.Value, cmp.Or(strings.Join(known, ", "), "none"))
+			return nil, at(key, "unknown %s %.60q; known are: %s", noun, key.Value,
+				cmp.Or(strings.Join(known, ", "), "none"))
 		case fields[key.Value] != nil:
 			return nil, at(key, "%s is given twice", key.Value)
 		default:

@@ -13,22 +13,33 @@ func TestVersion1StaysReadable(t *testing.T) {
 		t.Fatal(err)
 	}
 	findings := []Finding{
-		New(TenantHashDrift, Labels{"tenant_namespace": "tenant-old-1"}, ""), New(TenantHashDrift, Labels{"tenant_namespace": "x-tenant-old"}, ""),
-		New(ComponentVersionSkew, nil, ""), New(HelmReleaseStuck, Labels{"release_namespace": "tenant-lab", "release": "redis-test", "cause": "other"}, ""),
+		New(TenantHashDrift, Labels{"tenant_namespace": "tenant-old-1"}, ""),
+		New(TenantHashDrift, Labels{"tenant_namespace": "x-tenant-old"}, ""),
+		New(ComponentVersionSkew, nil, ""),
+		New(HelmReleaseStuck, Labels{"release_namespace": "tenant-lab", "release": "redis-test", "cause": "other"}, ""),
 	}
-	for _, content := range []string{string(stored), "\ufeff" + strings.ReplaceAll(string(stored), "\n", "\r\n"), "---\n" + string(stored) + "---\n"} {
+	for _, content := range []string{string(stored), "\ufeff" + strings.ReplaceAll(string(stored), "\n", "\r\n"),
+		"---\n" + string(stored) + "---\n"} {
 		entries, err := ReadAcceptances(strings.NewReader(content))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for moment, want := range map[string]int{"2027-01-31T15:59:59Z": 3, "2027-01-31T16:00:00Z": 2, "2027-01-31T23:59:59Z": 2, "2027-02-01T00:00:00Z": 1} {
+		for moment, want := range map[string]int{
+			"2027-01-31T15:59:59Z": 3,
+			"2027-01-31T16:00:00Z": 2,
+			"2027-01-31T23:59:59Z": 2,
+			"2027-02-01T00:00:00Z": 1,
+		} {
 			now, _ := time.Parse(time.RFC3339, moment)
 			open, accepted, notes := Accept(entries, findings, now)
-			if len(accepted) != want || len(open) != len(findings)-want || strings.Count(strings.Join(notes, ""), "expired") != 3-want {
+			if len(accepted) != want || len(open) != len(findings)-want ||
+				strings.Count(strings.Join(notes, ""), "expired") != 3-want {
 				t.Errorf("at %s: %v, %q", moment, accepted, notes)
 			}
 		}
-		if _, accepted, notes := Accept(entries, findings[2:], time.Time{}); accepted[0].Reason != "One component is pinned on purpose." || !strings.Contains(notes[0], "line") {
+		if _, accepted, notes := Accept(entries, findings[2:],
+			time.Time{}); accepted[0].Reason != "One component is pinned on purpose." ||
+			!strings.Contains(notes[0], "line") {
 			t.Errorf("%v, %q", accepted, notes)
 		}
 	}

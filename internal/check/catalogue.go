@@ -50,7 +50,8 @@ func (d Definition) HasFindings() bool { return d.Query == "" }
 // Catalogue lists every check, causes before their symptoms.
 func Catalogue() []Definition {
 	return slices.Concat(
-		of("ovn", ovnChecks()), of("network", networkChecks()), of("tenants", tenantsChecks()), of("migration", migrationChecks()),
+		of("ovn", ovnChecks()), of("network", networkChecks()), of("tenants", tenantsChecks()),
+		of("migration", migrationChecks()),
 		of("flux", fluxChecks()), of("platform", platformChecks()), of(Exporter, exporterChecks()),
 	)
 }

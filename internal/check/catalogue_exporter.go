@@ -12,17 +12,18 @@ const (
 func exporterChecks() []Definition {
 	return []Definition{
 		{
-			Name:        ObjectNotJudged,
-			Severity:    Warning,
-			Wait:        15 * time.Minute,
-			Labels:      "collector subject reason",
-			Gauge:       "cozystack_object_not_judged",
-			Condition:   "== 1",
-			Help:        "1 if something that a check needs is malformed, past a limit or gone.",
-			Shared:      true,
-			Summary:     "Something that a check needs cannot be used.",
-			Description: "The <collector> collector cannot judge <subject> (<reason>), so a fault there would go unseen.",
-			Subject:     "<collector>/<subject>",
+			Name:      ObjectNotJudged,
+			Severity:  Warning,
+			Wait:      15 * time.Minute,
+			Labels:    "collector subject reason",
+			Gauge:     "cozystack_object_not_judged",
+			Condition: "== 1",
+			Help:      "1 if something that a check needs is malformed, past a limit or gone.",
+			Shared:    true,
+			Summary:   "Something that a check needs cannot be used.",
+			Description: "The <collector> collector cannot judge <subject> (<reason>), " +
+				"so a fault there would go unseen.",
+			Subject: "<collector>/<subject>",
 		},
 		{
 			Name: CozystackExporterDown, Severity: Warning, Wait: 5 * time.Minute,

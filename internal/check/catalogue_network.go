@@ -25,15 +25,17 @@ func networkChecks() []Definition {
 			Subject:     "ovn-northd",
 		},
 		{
-			Name:        OVNNorthdStalled,
-			Severity:    Critical,
-			Wait:        time.Minute,
-			Gauge:       "cozystack_ovn_northd_stalled",
-			Condition:   "== 1",
-			Help:        "1 if the holder of the lock is silent or cut off from NB, or a port of NB stays unseen in SB.",
-			Summary:     "The active ovn-northd does not do its work.",
-			Description: "One ovn-northd holds the lock, but changes do not reach SB, so no new pod or VM gets a network.",
-			Subject:     "ovn-northd",
+			Name:      OVNNorthdStalled,
+			Severity:  Critical,
+			Wait:      time.Minute,
+			Gauge:     "cozystack_ovn_northd_stalled",
+			Condition: "== 1",
+			Help: "1 if the holder of the lock is silent or cut off from NB, " +
+				"or a port of NB stays unseen in SB.",
+			Summary: "The active ovn-northd does not do its work.",
+			Description: "One ovn-northd holds the lock, but changes do not reach SB, " +
+				"so no new pod or VM gets a network.",
+			Subject: "ovn-northd",
 		},
 		{
 			Name: KubeOVNComponentDown, Severity: Warning, Wait: 5 * time.Minute, Labels: "component node",
@@ -81,10 +83,12 @@ func networkChecks() []Definition {
 			Wait:     30 * time.Minute,
 			Query: `min without (REPLICA) (predict_linear(cozystack_subnet_addresses_free[6h], 24 * 3600)) < 0
 and
-min without (REPLICA) (cozystack_subnet_addresses_free > 0 and cozystack_subnet_addresses_free < cozystack_subnet_addresses_used / 4)`,
-			Summary:     "A Subnet will soon have no free address.",
-			Description: "<subnet> has under a fifth of its <family> addresses left, and at the pace of the last six hours runs out within a day.",
-			Subject:     "<subnet>/<family>",
+min without (REPLICA) (cozystack_subnet_addresses_free > 0
+  and cozystack_subnet_addresses_free < cozystack_subnet_addresses_used / 4)`,
+			Summary: "A Subnet will soon have no free address.",
+			Description: "<subnet> has under a fifth of its <family> addresses left, " +
+				"and at the pace of the last six hours runs out within a day.",
+			Subject: "<subnet>/<family>",
 		},
 	}
 }

@@ -23,15 +23,16 @@ const (
 func ovnChecks() []Definition {
 	return []Definition{
 		{
-			Name:        OVNSplitBrain,
-			Severity:    Critical,
-			Wait:        time.Minute,
-			Labels:      "db",
-			Gauge:       "cozystack_ovn_split_brain",
-			Condition:   "== 1",
-			Summary:     "An OVN database has split into several.",
-			Description: "The members of the <db> database serve different data. Restart nothing until you know which side to keep.",
-			Subject:     "<db>",
+			Name:      OVNSplitBrain,
+			Severity:  Critical,
+			Wait:      time.Minute,
+			Labels:    "db",
+			Gauge:     "cozystack_ovn_split_brain",
+			Condition: "== 1",
+			Summary:   "An OVN database has split into several.",
+			Description: "The members of the <db> database serve different data. " +
+				"Restart nothing until you know which side to keep.",
+			Subject: "<db>",
 		},
 		{
 			Name: OVNQuorumLost, Severity: Critical, Wait: time.Minute, Labels: "db",
@@ -47,7 +48,12 @@ func ovnChecks() []Definition {
 			Description: "<member> cannot write or apply the log of the <db> database.",
 			Subject:     "<db>/<member>",
 		},
-		{Name: OVNNodeNeeded, Severity: Critical, Labels: "db node", Summary: "An OVN database would lose quorum without a node that was asked about."},
+		{
+			Name:     OVNNodeNeeded,
+			Severity: Critical,
+			Labels:   "db node",
+			Summary:  "An OVN database would lose quorum without a node that was asked about.",
+		},
 		{
 			Name: OVNStaleServer, Severity: Warning, Wait: 5 * time.Minute, Labels: "db server_id address",
 			Gauge: "cozystack_ovn_server_stale", Condition: "== 1",
@@ -65,7 +71,8 @@ func ovnChecks() []Definition {
 			Summary:   "An OVN member is down.",
 			Description: "<member> has no running pod, or its <db> database does not answer." +
 				// The gauge has no label node, so the name is looked up.
-				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db $labels.member | query }}` +
+				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db ` +
+				`$labels.member | query }}` +
 				` Its node is {{ . | first | label "node" }}.{{ end }}`,
 			Subject: "<db>/<member>",
 		},
@@ -112,15 +119,16 @@ func ovnChecks() []Definition {
 			Subject:     "<db>/<member>",
 		},
 		{
-			Name:        OVNLeaderLabelWrong,
-			Severity:    Warning,
-			Wait:        5 * time.Minute,
-			Labels:      "db member",
-			Gauge:       "cozystack_ovn_member_leader_label_wrong",
-			Condition:   "== 1",
-			Summary:     "An OVN leader label is wrong.",
-			Description: "The label ovn-<db>-leader of <member> disagrees with the real leader, so the Service ovn-<db> misleads its clients.",
-			Subject:     "<db>/<member>",
+			Name:      OVNLeaderLabelWrong,
+			Severity:  Warning,
+			Wait:      5 * time.Minute,
+			Labels:    "db member",
+			Gauge:     "cozystack_ovn_member_leader_label_wrong",
+			Condition: "== 1",
+			Summary:   "An OVN leader label is wrong.",
+			Description: "The label ovn-<db>-leader of <member> disagrees with the real leader, " +
+				"so the Service ovn-<db> misleads its clients.",
+			Subject: "<db>/<member>",
 		},
 		{
 			Name: OVNElectionStorm, Severity: Warning, Wait: 5 * time.Minute,

@@ -11,15 +11,16 @@ const (
 func tenantsChecks() []Definition {
 	return []Definition{
 		{
-			Name:        TenantValuesSourceMissing,
-			Severity:    Warning,
-			Wait:        15 * time.Minute,
-			Labels:      "tenant_namespace check state reason",
-			Gauge:       `cozystack_tenant_hash_state{state="source_missing"}`,
-			Condition:   "== 1",
-			Summary:     "A tenant lacks a source of its values.",
-			Description: "A Secret or ConfigMap that <tenant_namespace> takes its values from is missing, so no change reaches it.",
-			Subject:     "<tenant_namespace>",
+			Name:      TenantValuesSourceMissing,
+			Severity:  Warning,
+			Wait:      15 * time.Minute,
+			Labels:    "tenant_namespace check state reason",
+			Gauge:     `cozystack_tenant_hash_state{state="source_missing"}`,
+			Condition: "== 1",
+			Summary:   "A tenant lacks a source of its values.",
+			Description: "A Secret or ConfigMap that <tenant_namespace> takes its values from is missing, " +
+				"so no change reaches it.",
+			Subject: "<tenant_namespace>",
 		},
 		{
 			Name: TenantHashDrift, Severity: Warning, Wait: 25 * time.Minute, Labels: "tenant_namespace check",

@@ -69,7 +69,13 @@ func New(name Name, labels Labels, detail string, steps ...Step) Finding {
 	for label, value := range labels {
 		clean[label] = Label(value)
 	}
-	return Finding{Check: name, Severity: index()[name].Severity, Labels: clean, Detail: Sentence(detail), Remedy: strings.Join(lines, "\n")}
+	return Finding{
+		Check:    name,
+		Severity: index()[name].Severity,
+		Labels:   clean,
+		Detail:   Sentence(detail),
+		Remedy:   strings.Join(lines, "\n"),
+	}
 }
 
 // NotJudged returns the finding for something that a check needs and cannot use.
