@@ -103,7 +103,8 @@ func (c *Cluster) Visit(_ context.Context, r kube.Resource, visit func(*kube.Obj
 		if age := all[key].age; age != nil {
 			o.Metadata.CreationTimestamp = c.Now().Add(-*age).Format(time.RFC3339)
 		}
-		if cmp.Or(r.Namespace, key.Namespace) == key.Namespace && cmp.Or(r.Name, key.Name) == key.Name && selector.Matches(labels.Set(o.Metadata.Labels)) {
+		if cmp.Or(r.Namespace, key.Namespace) == key.Namespace && cmp.Or(r.Name, key.Name) == key.Name &&
+			selector.Matches(labels.Set(o.Metadata.Labels)) {
 			visit(&o)
 		}
 	}

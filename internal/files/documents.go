@@ -46,7 +46,7 @@ func splitDocuments(content string, use func(document []byte) error) (rest strin
 		if err != nil {
 			return "", fmt.Errorf("the document that begins on line %d: %w", number, err)
 		}
-		number = number + strings.Count(content[:length], "\n")
+		number += strings.Count(content[:length], "\n")
 		content = content[length:]
 	}
 	return others.String(), nil
@@ -102,7 +102,8 @@ func convertYAML(document string, use func([]byte) error) error {
 	}
 	for _, piece := range pieces {
 		if len(piece) > maxDocument {
-			return limitError{fmt.Errorf("it is larger than the limit of %d MiB for one YAML document", maxDocument>>20)}
+			return limitError{fmt.Errorf("it is larger than the limit of %d MiB for one YAML document",
+				maxDocument>>20)}
 		}
 		converted, err := text.YAMLToJSON(piece, maxDocument)
 		if errors.Is(err, text.ErrExpands) {
@@ -126,7 +127,8 @@ type document struct {
 	Items      []json.RawMessage `json:"items"`
 }
 
-var timePattern = regexp.MustCompile(`"(?:creationTimestamp|lastTransitionTime|lastUpdateTime|lastDeployed|startedAt|finishedAt)":\s*"([^"]+)"`)
+var timePattern = regexp.MustCompile(
+	`"(?:creationTimestamp|lastTransitionTime|lastUpdateTime|lastDeployed|startedAt|finishedAt)":\s*"([^"]+)"`)
 
 // addDocument returns the number of objects in it. The items of a typed list have the kind that is implied.
 func (c *Cluster) addDocument(raw []byte, implied kind, covers bool) (found int, err error) {

@@ -49,7 +49,8 @@ func Load(paths []string, stdin io.Reader, asOf time.Time) (*Cluster, error) {
 			err = c.readPath(name, nil)
 		}
 		if err == nil && c.read == before {
-			err = errors.New("found no Kubernetes objects, no table of HelmReleases and no output of ovn-appctl cluster/status")
+			err = errors.New(
+				"found no Kubernetes objects, no table of HelmReleases and no output of ovn-appctl cluster/status")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -62,7 +63,9 @@ func Load(paths []string, stdin io.Reader, asOf time.Time) (*Cluster, error) {
 func (c *Cluster) readPath(name string, ancestors []os.FileInfo) error {
 	info, err := os.Stat(name)
 	switch {
-	case len(ancestors) > 0 && (errors.Is(err, os.ErrNotExist) || (err == nil && !info.IsDir() && (!info.Mode().IsRegular() || isUnrelated(name)))):
+	case len(ancestors) > 0 &&
+		(errors.Is(err, os.ErrNotExist) ||
+			(err == nil && !info.IsDir() && (!info.Mode().IsRegular() || isUnrelated(name)))):
 		return c.skip()
 	case err != nil:
 		return err
@@ -145,7 +148,8 @@ func decoded(head []byte) string {
 
 func damaged(err error) error {
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	if corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) || errors.Is(err, tar.ErrHeader) {
+	if corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, gzip.ErrChecksum) ||
+		errors.Is(err, gzip.ErrHeader) || errors.Is(err, tar.ErrHeader) {
 		return fmt.Errorf("the archive is truncated or damaged (%w); ask for it again", err)
 	}
 	return err

@@ -34,7 +34,8 @@ status:
     message: dependency 'shop/db' is not ready
     lastTransitionTime: "2026-03-01T10:00:00Z"
 `
-	asJSON = `{"apiVersion": "helm.toolkit.fluxcd.io/v2beta1", "kind": "HelmRelease", "metadata": {"name": "web", "namespace": "shop"},
+	asJSON = `{"apiVersion": "helm.toolkit.fluxcd.io/v2beta1", "kind": "HelmRelease",
+  "metadata": {"name": "web", "namespace": "shop"},
 "status": {"conditions": [{"type": "Ready", "status": "False", "message": "dependency 'shop/db' is not ready"}]}}`
 	releaseTable = `NAMESPACE   NAME   AGE    READY   STATUS
 shop        db     3d4h   True    Helm install succeeded for release shop/db.v1 with chart db@1.0.0
@@ -80,12 +81,13 @@ func savedForms() map[string]string {
 	rows := strings.SplitAfter(releaseTable, "\n")
 	older := strings.NewReplacer("generation: 2", "generation: 1", "is not ready", "is older").Replace(release)
 	return map[string]string{
-		"YAML":              release,
-		"JSON":              asJSON,
-		"a JSON array":      "[" + asJSON + "]",
-		"a table":           releaseTable,
-		"a List":            "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
-		"a typed list":      `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` + strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
+		"YAML":         release,
+		"JSON":         asJSON,
+		"a JSON array": "[" + asJSON + "]",
+		"a table":      releaseTable,
+		"a List":       "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
+		"a typed list": `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` +
+			strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
 		"twice":             release + "---\n" + older,
 		"twice with no ---": older + release,
 		"a row and YAML":    strings.ReplaceAll(releaseTable, "is not ready", "is a row") + release,
@@ -162,13 +164,18 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 
 func TestAFolderReportsItsDamageAndRefusesALoop(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{"hr.yaml": release, "cut.json": asJSON[:100], "pod.log": asJSON[:100]} {
+	for name, content := range map[string]string{
+		"hr.yaml":  release,
+		"cut.json": asJSON[:100],
+		"pod.log":  asJSON[:100],
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	c, err := Load([]string{dir}, nil, time.Time{})
-	if err != nil || notReady(t, c) != onlyWeb || len(c.Unusable()) != 1 || !strings.Contains(c.Unusable()[0].Detail, "cut.json") {
+	if err != nil || notReady(t, c) != onlyWeb || len(c.Unusable()) != 1 ||
+		!strings.Contains(c.Unusable()[0].Detail, "cut.json") {
 		t.Fatalf("%+v, %v", c, err)
 	}
 	if err := os.Symlink(dir, filepath.Join(dir, "again")); err != nil {
@@ -196,7 +203,8 @@ func FuzzFiles(f *testing.F) {
 			}
 		})
 		if utf8.ValidString(content) && !strings.ContainsAny(content, "\r\x00\x1b") {
-			if other, err := load(strings.ReplaceAll(content, "\n", "\r\n")); err != nil || notReady(t, other) != notReady(t, c) {
+			if other, err := load(strings.ReplaceAll(content, "\n", "\r\n")); err != nil ||
+				notReady(t, other) != notReady(t, c) {
 				t.Errorf("CRLF changes the result: %v", err)
 			}
 		}

@@ -16,11 +16,13 @@ import (
 
 var (
 	// Helm's own record is among these: it holds passwords, and nothing that is judged.
-	unrelatedPattern = regexp.MustCompile(`^(\._|logs-|events|describe\.txt$|helm-release\.json$)|\.(log|gz|tgz|tar|zip|png|db)$`)
+	unrelatedPattern = regexp.MustCompile(
+		`^(\._|logs-|events|describe\.txt$|helm-release\.json$)|\.(log|gz|tgz|tar|zip|png|db)$`)
 	// onlyFailingPattern matches the files that a bundle has for failing objects alone.
 	onlyFailingPattern = regexp.MustCompile(`^(hr|package|packagesource|pod|node)\.yaml$`)
-	relevantPattern    = regexp.MustCompile(`(?m)^[\s{\[-]*"?(apiVersion|kind)"?:|^\s*(NAMESPACE\s+)?NAME\s.*READY\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: `)
-	generatedPattern   = regexp.MustCompile(`(?m)^Generated: (\S+)`)
+	relevantPattern    = regexp.MustCompile(`(?m)^[\s{\[-]*"?(apiVersion|kind)"?:|` +
+		`^\s*(NAMESPACE\s+)?NAME\s.*READY\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: `)
+	generatedPattern = regexp.MustCompile(`(?m)^Generated: (\S+)`)
 )
 
 func isUnrelated(name string) bool { return unrelatedPattern.MatchString(filepath.Base(name)) }
@@ -55,11 +57,13 @@ func (c *Cluster) readMember(name string, file io.Reader) error {
 
 func (c *Cluster) noteUnusable(name, reason, why string) {
 	c.unusable = append(c.unusable, check.NotJudged("files", name, reason,
-		fmt.Sprintf("%s cannot be used whole, so a fault in it would go unseen: %s.", name, why), check.Advice("Ask for that file again.")))
+		fmt.Sprintf("%s cannot be used whole, so a fault in it would go unseen: %s.", name, why),
+		check.Advice("Ask for that file again.")))
 }
 
 // statusPattern matches a line that only cluster/status, or its failure, prints.
-var statusPattern = regexp.MustCompile(`Cluster ID: |Entries not yet |Connections:.*(->|<-)|cannot connect to \S+_db\.ctl`)
+var statusPattern = regexp.MustCompile(
+	`Cluster ID: |Entries not yet |Connections:.*(->|<-)|cannot connect to \S+_db\.ctl`)
 
 // readText takes what it can from text, which may mix objects, tables and status with other lines.
 func (c *Cluster) readText(name, content string, covers bool) error {
@@ -84,7 +88,7 @@ func (c *Cluster) readText(name, content string, covers bool) error {
 	found += c.addTables(rest, covers)
 	if statusPattern.MatchString(rest) {
 		c.statusTexts = append(c.statusTexts, StatusText{name, rest})
-		found = found + 1
+		found++
 	}
 	if found == 0 {
 		c.skipped++

@@ -22,12 +22,15 @@ var (
 	headerPattern = regexp.MustCompile(`^(NAMESPACE )?NAME( [A-Z][A-Z()-]*)+$`)
 	// A row may begin with a namespace, and its name with the resource.
 	rowStart       = `^(?:([a-z0-9][a-z0-9-]*) )?(?:[a-z.]+/)?([a-z0-9][a-z0-9.-]*) `
-	releasePattern = regexp.MustCompile(rowStart + `((?:\d+[ydhms])+|<invalid>|<unknown>)(?: (True|False|Unknown)(?: (.*))?)?$`)
+	releasePattern = regexp.MustCompile(
+		rowStart + `((?:\d+[ydhms])+|<invalid>|<unknown>)(?: (True|False|Unknown)(?: (.*))?)?$`)
 	podPattern     = regexp.MustCompile(rowStart + `(\d+)/(\d+) (?:Init:)?(\S+)`)
-	packagePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*)(?: [a-z0-9][\w,.-]*)?(?: (True|False|Unknown)(?: (.*))?)?$`)
+	packagePattern = regexp.MustCompile(
+		`^([a-z0-9][a-z0-9.-]*)(?: [a-z0-9][\w,.-]*)?(?: (True|False|Unknown)(?: (.*))?)?$`)
 
 	// Other kinds of Flux have the same columns, so a table is told by helm-controller's words.
-	helmWords      = regexp.MustCompile(`^(Helm |Running '|dependency '|unable to get '|could not |Could not |Source not ready|Fulfilling |[Rr]elease reconciliation|\w+ retries exhausted|\w+ '\S+' is not ready)`)
+	helmWords = regexp.MustCompile(`^(Helm |Running '|dependency '|unable to get '|could not |Could not ` +
+		`|Source not ready|Fulfilling |[Rr]elease reconciliation|\w+ retries exhausted|\w+ '\S+' is not ready)`)
 	foreignWords   = regexp.MustCompile(`^(Applied revision|Artifact is ready|stored artifact)`)
 	mentionPattern = regexp.MustCompile(`(?:release |')([a-z0-9-]+)/([a-z0-9-]+)`)
 	agePattern     = regexp.MustCompile(`(\d+)([ydhms])`)
@@ -127,7 +130,13 @@ func impliedNamespace(rows [][]string) string {
 }
 
 func ageOf(text string) (age time.Duration) {
-	units := map[string]time.Duration{"y": 365 * 24 * time.Hour, "d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	units := map[string]time.Duration{
+		"y": 365 * 24 * time.Hour,
+		"d": 24 * time.Hour,
+		"h": time.Hour,
+		"m": time.Minute,
+		"s": time.Second,
+	}
 	for _, part := range agePattern.FindAllStringSubmatch(text, 2) {
 		count, _ := strconv.Atoi(part[1])
 		age += min(time.Duration(count), 50*units["y"]/units[part[2]]) * units[part[2]]
@@ -154,7 +163,9 @@ func (c *Cluster) addPods(rows [][]string) {
 		}
 		status := corev1.PodStatus{Phase: corev1.PodPhase(r[4])}
 		if r[4] != "Running" && r[4] != "Pending" {
-			status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: r[4]}}}}
+			status.ContainerStatuses = []corev1.ContainerStatus{{
+				State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: r[4]}},
+			}}
 		}
 		c.add(kind{"", "pods"}, row(r[0], r[1], status), false)
 	}

@@ -52,7 +52,8 @@ func IsForbidden(err error) bool { return StatusCode(err) == http.StatusForbidde
 func IsTransient(err error) bool {
 	failed, ok := errors.AsType[*requestError](err)
 	return ok && !failed.garbled && slices.Contains([]int{
-		0, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable,
+		0, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway,
+		http.StatusServiceUnavailable,
 	}, failed.code)
 }
 
@@ -70,7 +71,10 @@ func (c *Client) explain(err error, verb, what string) error {
 	}
 	if isGarbled(err) {
 		// The decoder's own words can quote what it met.
-		return &requestError{message: fmt.Sprintf("cannot %s %s: the API server's answer is not the JSON that it should be", verb, what), garbled: true}
+		return &requestError{
+			message: fmt.Sprintf("cannot %s %s: the API server's answer is not the JSON that it should be", verb, what),
+			garbled: true,
+		}
 	}
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok {
@@ -86,7 +90,8 @@ func (c *Client) explain(err error, verb, what string) error {
 	case http.StatusForbidden:
 		failed.message = fmt.Sprintf("forbidden: missing RBAC permission to %s %s", verb, what)
 	case http.StatusTooManyRequests:
-		failed.message = fmt.Sprintf("the API server at %s is throttling the exporter (429 Too Many Requests)", c.config.Host)
+		failed.message = fmt.Sprintf("the API server at %s is throttling the exporter (429 Too Many Requests)",
+			c.config.Host)
 	default:
 		failed.message = fmt.Sprintf("cannot %s %s: %s (HTTP %d)", verb, what, status.ErrStatus.Message, failed.code)
 	}

@@ -47,7 +47,12 @@ func (c *Client) Exec(ctx context.Context, command Command) error {
 func (c *Client) execURL(command Command) *url.URL {
 	pods := Resource{Plural: "pods", Namespace: command.Pod.Namespace}
 	target := c.rest.Post().AbsPath(pods.path("v1"), command.Pod.Name, "exec").URL()
-	query := url.Values{"container": {command.Container}, "command": command.Args, "stdout": {"true"}, "stderr": {"true"}}
+	query := url.Values{
+		"container": {command.Container},
+		"command":   command.Args,
+		"stdout":    {"true"},
+		"stderr":    {"true"},
+	}
 	if command.Stdin != nil {
 		query.Set("stdin", "true")
 	}
@@ -86,7 +91,9 @@ func (c *Client) execSPDY(ctx context.Context, target *url.URL, command Command)
 		return err
 	}
 	code := 0 // the executor's errors do not carry it
-	transport, err := rest.HTTPWrappersForConfig(c.config, roundTripper(func(request *http.Request) (*http.Response, error) {
+	transport, err := rest.HTTPWrappersForConfig(c.config, roundTripper(func(
+		request *http.Request,
+	) (*http.Response, error) {
 		response, err := upgrader.RoundTrip(request)
 		if err == nil {
 			code = response.StatusCode
@@ -96,11 +103,13 @@ func (c *Client) execSPDY(ctx context.Context, target *url.URL, command Command)
 	if err != nil {
 		return err
 	}
-	executor, err := remotecommand.NewSPDYExecutorForTransports(transport, clientspdy.NewUpgraderForStreaming(upgrader), http.MethodPost, target)
+	executor, err := remotecommand.NewSPDYExecutorForTransports(transport, clientspdy.NewUpgraderForStreaming(upgrader),
+		http.MethodPost, target)
 	if err != nil {
 		return err
 	}
-	err = executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdin: command.Stdin, Stdout: command.Stdout, Stderr: command.Stderr})
+	err = executor.StreamWithContext(ctx,
+		remotecommand.StreamOptions{Stdin: command.Stdin, Stdout: command.Stdout, Stderr: command.Stderr})
 	if err != nil && code >= http.StatusBadRequest {
 		return execRefusal(code, err, command.Pod.Namespace)
 	}
@@ -114,7 +123,11 @@ func (c *Client) cancellableSPDY(ctx context.Context) (*spdy.SpdyRoundTripper, e
 	if err != nil {
 		return nil, err
 	}
-	transport, err := spdy.NewRoundTripperWithConfig(spdy.RoundTripperConfig{TLS: tlsConfig, Proxier: c.config.Proxy, PingPeriod: 5 * time.Second})
+	transport, err := spdy.NewRoundTripperWithConfig(spdy.RoundTripperConfig{
+		TLS:        tlsConfig,
+		Proxier:    c.config.Proxy,
+		PingPeriod: 5 * time.Second,
+	})
 	if err != nil {
 		return nil, err
 	}

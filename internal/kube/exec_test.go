@@ -39,7 +39,8 @@ func TestExecClosesItsSocketWhenCancelledMidHandshake(t *testing.T) {
 func TestARefusedExecKeepsItsStatusAndNamesThePermission(t *testing.T) {
 	err := clientOf(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
-		_, _ = io.WriteString(w, `{"kind":"Status","apiVersion":"v1","message":"User \"x\" cannot create resource \"pods/exec\""}`)
+		_, _ = io.WriteString(w,
+			`{"kind":"Status","apiVersion":"v1","message":"User \"x\" cannot create resource \"pods/exec\""}`)
 	})).Exec(t.Context(), someCommand())
 	if !IsDenied(err) || !strings.Contains(err.Error(), "create pods/exec in namespace ovn") {
 		t.Error(err)

@@ -146,7 +146,8 @@ func (f *follower) watchOn(ctx context.Context) error {
 
 // watch applies events until the server ends the watch, at about the time asked for.
 func (f *follower) watch(ctx context.Context, length time.Duration, opened func()) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, length+f.timing.overdue, fmt.Errorf("the watch on %s went silent", f.resource))
+	ctx, cancel := context.WithTimeoutCause(ctx, length+f.timing.overdue,
+		fmt.Errorf("the watch on %s went silent", f.resource))
 	defer cancel()
 	query := f.resource.query()
 	query.Set("watch", "true")

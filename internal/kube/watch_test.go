@@ -37,7 +37,8 @@ func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		// As deep as a JSON decoder allows for one object, and so too deep for a whole list.
 		deep := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
-		_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"5"},"items":[%s,%s]}`, item("b", `"wrong"`), item("deep", deep))
+		_, _ = fmt.Fprintf(w, `{"metadata":{"resourceVersion":"5"},"items":[%s,%s]}`, item("b", `"wrong"`),
+			item("deep", deep))
 	}
 }
 
@@ -64,7 +65,15 @@ func watchFake(t *testing.T) (*fakeAPI, *Hub, *View[int]) {
 	api.watch.Store(sends())
 	client := clientOf(t, api)
 	const tick = 10 * time.Millisecond
-	client.timing = timing{watch: 4 * tick, trial: 4 * tick, overdue: time.Second, pause: tick, maxRetry: 2 * tick, maxAsk: 2 * tick, maxRelist: time.Minute}
+	client.timing = timing{
+		watch:     4 * tick,
+		trial:     4 * tick,
+		overdue:   time.Second,
+		pause:     tick,
+		maxRetry:  2 * tick,
+		maxAsk:    2 * tick,
+		maxRelist: time.Minute,
+	}
 	hub := NewHub(t.Context(), client)
 	return api, hub, Watch(hub, Resource{Plural: "things"}, func(o *Object) (int, bool) { return Decode[int](o.Spec) })
 }
@@ -121,14 +130,17 @@ func TestADeadWatchFailsAndStaysFailedThoughItOpens(t *testing.T) {
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()
 		},
-		"permission to watch things in all namespaces": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
+		"permission to watch things in all namespaces": func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusForbidden)
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			api, _, view := watchFake(t)
 			api.watch.Store(dead)
 			eventually(t, func() bool { return Require(t.Context(), view) != nil })
 			eventually(t, func() bool {
-				if err := Require(t.Context(), view); err == nil || errors.Is(err, ErrAbsent) || !strings.Contains(err.Error(), want) {
+				if err := Require(t.Context(), view); err == nil || errors.Is(err, ErrAbsent) ||
+					!strings.Contains(err.Error(), want) {
 					t.Fatal(err)
 				}
 				return api.watches.Load() >= 3
@@ -144,7 +156,9 @@ func TestAWatchThatNeverLastsIsAFailure(t *testing.T) {
 		"ends before its time": func(http.ResponseWriter, *http.Request) {},
 		"HTTP 410":             sends(`{"type":"ERROR","object":{"kind":"Status","code":410}}`),
 		"is not the JSON":      sends(`<html>`),
-		"is throttling":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
+		"is throttling": func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusTooManyRequests)
+		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			api, hub, view := watchFake(t)
@@ -158,7 +172,10 @@ func TestAWatchThatNeverLastsIsAFailure(t *testing.T) {
 }
 
 func TestRelistingBacksOffUntilAWatchWorks(t *testing.T) {
-	f := &follower{Client: &Client{timing: defaultTiming()}, sink: &feed{hub: NewHub(t.Context(), nil), tried: make(chan struct{})}}
+	f := &follower{
+		Client: &Client{timing: defaultTiming()},
+		sink:   &feed{hub: NewHub(t.Context(), nil), tried: make(chan struct{})},
+	}
 	f.resetBackoff()
 	lists := 0
 	for elapsed := time.Duration(0); elapsed < 2*time.Minute; lists++ {
@@ -173,7 +190,9 @@ func TestAResetWatchResumesWithoutAListOrAFailure(t *testing.T) {
 	api, _, view := watchFake(t)
 	api.watch.Store(func(w http.ResponseWriter, r *http.Request) {
 		next := r.URL.Query().Get("resourceVersion") + "0"
-		_, _ = fmt.Fprintf(w, `{"type":"MODIFIED","object":{"metadata":{"namespace":"n","name":"a","resourceVersion":%q},"spec":%d}}`, next, len(next))
+		_, _ = fmt.Fprintf(
+			w, `{"type":"MODIFIED","object":{"metadata":{"namespace":"n","name":"a","resourceVersion":%q},"spec":%d}}`,
+			next, len(next))
 		w.(http.Flusher).Flush()
 		panic(http.ErrAbortHandler)
 	})
@@ -193,7 +212,8 @@ func TestAPanicInTrimFailsThatViewAloneUntilTheObjectGoes(t *testing.T) {
 		}
 		return 0, true
 	})
-	if err := fmt.Sprint(Require(t.Context(), buggy)); !strings.Contains(err, "things n/b: internal error") || strings.Contains(err, "hunter2") || Require(t.Context(), sound) != nil {
+	if err := fmt.Sprint(Require(t.Context(), buggy)); !strings.Contains(err, "things n/b: internal error") ||
+		strings.Contains(err, "hunter2") || Require(t.Context(), sound) != nil {
 		t.Fatal(err)
 	}
 	api.watch.Store(sends(`{"type":"DELETED","object":` + item("b", "1") + `}`))
@@ -202,8 +222,12 @@ func TestAPanicInTrimFailsThatViewAloneUntilTheObjectGoes(t *testing.T) {
 
 func TestAServerThatAnswersIsNotCalledUnreachable(t *testing.T) {
 	for want, answer := range map[string]http.HandlerFunc{
-		"is not the JSON that it should be": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
-		"is throttling the exporter":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
+		"is not the JSON that it should be": func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, "<html>")
+		},
+		"is throttling the exporter": func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusTooManyRequests)
+		},
 	} {
 		client := clientOf(t, answer)
 		client.timing.pause = time.Millisecond
