@@ -44,7 +44,10 @@ func Kept(o *kube.Object) bool { return o.Metadata.Annotations["helm.sh/resource
 
 // RenderedBy is the HelmRelease that last applied an object.
 func RenderedBy(o *kube.Object) kube.Key {
-	return kube.Key{Namespace: o.Metadata.Labels["helm.toolkit.fluxcd.io/namespace"], Name: o.Metadata.Labels["helm.toolkit.fluxcd.io/name"]}
+	return kube.Key{
+		Namespace: o.Metadata.Labels["helm.toolkit.fluxcd.io/namespace"],
+		Name:      o.Metadata.Labels["helm.toolkit.fluxcd.io/name"],
+	}
 }
 
 // Condition is a status condition. Its message can quote values: never keep it.

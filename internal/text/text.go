@@ -35,12 +35,14 @@ func Read(file io.Reader, limitMiB int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "").Replace(content.String()), nil
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff",
+		"").Replace(content.String()), nil
 }
 
 // YAMLToJSON converts a document, unless its aliases would take it past a number of bytes.
 func YAMLToJSON(document string, limit int) ([]byte, error) {
-	if strings.Contains(document, "&") && strings.Contains(document, "*") { // only an alias makes a document outgrow its text
+	// Only an alias makes a document outgrow its text.
+	if strings.Contains(document, "&") && strings.Contains(document, "*") {
 		var root yamlnode.Node
 		if err := yamlnode.Unmarshal([]byte(document), &root); err != nil {
 			return nil, malformed(err)

@@ -46,7 +46,9 @@ func (g Gate) Run(ctx context.Context, set *collector.Set, format string) (int, 
 }
 
 // await returns the least exit status that the way it ended allows, and why that is not 0.
-func (g Gate) await(ctx context.Context, look func() *report.Report, show func(obstacle string, r *report.Report, left time.Duration)) (status int, why string) {
+func (g Gate) await(
+	ctx context.Context, look func() *report.Report, show func(obstacle string, r *report.Report, left time.Duration),
+) (status int, why string) {
 	deadline := time.Now().Add(g.Wait)
 	var passingSince time.Time
 	for {
@@ -84,7 +86,8 @@ func (g Gate) obstacle(r *report.Report) string {
 		}
 		return findings + " to clear"
 	case g.Version != "" && strings.TrimPrefix(r.Cozystack, "v") != strings.TrimPrefix(g.Version, "v"):
-		return fmt.Sprintf("Cozystack %s (it runs %s)", check.Label(g.Version), cmp.Or(check.Label(r.Cozystack), "no single version"))
+		return fmt.Sprintf("Cozystack %s (it runs %s)", check.Label(g.Version),
+			cmp.Or(check.Label(r.Cozystack), "no single version"))
 	default:
 		return strings.Join(work, ", ")
 	}

@@ -46,7 +46,8 @@ func TestTheFirstMatchDecidesTheExitStatus(t *testing.T) {
 
 func TestColourAddsNothingButColour(t *testing.T) {
 	r := Report{Collectors: map[string]Collector{"ovn": {State: OK}}}
-	r.Findings = append(r.Findings, check.New(check.OVNMemberDown, check.Labels{"member": "a\x1b[2J"}, "b\x1b[2J", check.Advice("c\x1b[2J")))
+	r.Findings = append(r.Findings,
+		check.New(check.OVNMemberDown, check.Labels{"member": "a\x1b[2J"}, "b\x1b[2J", check.Advice("c\x1b[2J")))
 	r.Finish(Policy{}, time.Time{})
 	var plain, coloured strings.Builder
 	if err := errors.Join(r.WriteText(&plain, false), r.WriteText(&coloured, true)); err != nil {
@@ -81,7 +82,8 @@ func TestManyFindingsAndOneOutageAreEachSaidOnce(t *testing.T) {
 	if err := errors.Join(r.WriteText(&text, false), NewPage(PageLinks{}).Write(&page, &r)); err != nil {
 		t.Fatal(err)
 	}
-	if strings.Count(text.String(), "\n") > 100 || !strings.Contains(text.String(), "111 more, for values") || !strings.Contains(text.String(), "tenants    warning") {
+	if strings.Count(text.String(), "\n") > 100 || !strings.Contains(text.String(), "111 more, for values") ||
+		!strings.Contains(text.String(), "tenants    warning") {
 		t.Error(&text)
 	}
 	if strings.Count(text.String()+page.String(), outage.Error) != 2 || strings.Count(page.String(), "<details") != 2 {

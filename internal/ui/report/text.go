@@ -95,7 +95,8 @@ func (w *textWriter) group(g *group) {
 }
 
 func (w *textWriter) heading(severity check.Severity, name check.Name, subject string) {
-	line := fmt.Sprintf("%s %s  %s", w.paint(string(severity), strings.ToUpper(string(severity))), w.paint("heading", string(name)), subject)
+	line := fmt.Sprintf("%s %s  %s", w.paint(string(severity), strings.ToUpper(string(severity))),
+		w.paint("heading", string(name)), subject)
 	w.WriteString(strings.TrimSpace(line) + "\n")
 }
 

@@ -48,7 +48,7 @@ func (r *Report) omissions() (parts []string) {
 	notJudged := 0
 	unchecked := []string(nil)
 	for _, name := range r.names() {
-		notJudged = notJudged + r.Collectors[name].NotJudged
+		notJudged += r.Collectors[name].NotJudged
 		unchecked = append(unchecked, r.Collectors[name].Unchecked...)
 	}
 	if notJudged > 0 {
@@ -113,7 +113,9 @@ type collectorRow struct {
 func (r *Report) collectorRows() (all []collectorRow) {
 	for _, name := range r.names() {
 		c := r.Collectors[name]
-		if i := slices.IndexFunc(all, func(s collectorRow) bool { return s.Error != "" && s.Error == c.Error && s.State == c.State }); i >= 0 {
+		if i := slices.IndexFunc(all, func(s collectorRow) bool {
+			return s.Error != "" && s.Error == c.Error && s.State == c.State
+		}); i >= 0 {
 			all[i].Names += ", " + name
 		} else {
 			all = append(all, collectorRow{Collector: c, Names: name, Word: cmp.Or(r.worstOf(name), c.State)})
@@ -124,7 +126,8 @@ func (r *Report) collectorRows() (all []collectorRow) {
 
 func (r *Report) worstOf(collector string) string {
 	for _, f := range r.Findings {
-		if d, _ := check.Lookup(f.Check); f.Severity != check.Informational && cmp.Or(f.Labels["collector"], d.Collector) == collector {
+		if d, _ := check.Lookup(f.Check); f.Severity != check.Informational &&
+			cmp.Or(f.Labels["collector"], d.Collector) == collector {
 			return string(f.Severity)
 		}
 	}

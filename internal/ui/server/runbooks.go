@@ -22,7 +22,8 @@ import (
 // runbookHandler serves the index, each runbook as a page, and its Markdown
 // under .md. A browser gets the page there too, since alerts link to that route.
 func runbookHandler(page *report.Page, log *slog.Logger) http.Handler {
-	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
+	markdown := goldmark.New(goldmark.WithExtensions(extension.Table),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name, raw := strings.CutSuffix(r.PathValue("page"), ".md")
 		source, err := runbooks.Files.ReadFile(name + ".md")
@@ -43,7 +44,8 @@ func runbookHandler(page *report.Page, log *slog.Logger) http.Handler {
 		// goldmark escapes all text and drops raw HTML, so its output can be trusted.
 		err = markdown.Convert(fillIn(source, r.URL.Query()), &body)
 		if err == nil {
-			withButtons := strings.ReplaceAll(body.String(), "<pre>", `<button class="copy" type="button">Copy</button><pre>`)
+			withButtons := strings.ReplaceAll(body.String(), "<pre>",
+				`<button class="copy" type="button">Copy</button><pre>`)
 			err = page.WriteRunbook(w, cmp.Or(name, "Runbooks"), template.HTML(withButtons))
 		}
 		if err != nil {

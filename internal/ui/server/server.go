@@ -39,7 +39,8 @@ type Options struct {
 func (o Options) Validate() error {
 	taken := []string{"/", "/report.json", "/runbooks", "/-/healthy", "/-/ready"}
 	if p := o.MetricsPath; path.Clean("/"+p) != p || strings.ContainsAny(p, "{} \t?#%") || slices.Contains(taken, p) {
-		return fmt.Errorf("--web.telemetry-path must be a plain path such as /metrics that no other route has, not %q", p)
+		return fmt.Errorf("--web.telemetry-path must be a plain path such as /metrics that no other route has, not %q",
+			p)
 	}
 	return nil
 }
@@ -61,7 +62,8 @@ func Run(ctx context.Context, set *collector.Set, options Options, log *slog.Log
 	go set.Run(ctx)
 	failed := make(chan error, 1)
 	go func() {
-		failed <- web.ListenAndServe(server, &web.FlagConfig{WebListenAddresses: &options.ListenAddresses, WebConfigFile: &options.ConfigFile}, log)
+		failed <- web.ListenAndServe(server,
+			&web.FlagConfig{WebListenAddresses: &options.ListenAddresses, WebConfigFile: &options.ConfigFile}, log)
 	}()
 	select {
 	case err := <-failed:
@@ -78,11 +80,17 @@ func Run(ctx context.Context, set *collector.Set, options Options, log *slog.Log
 }
 
 func routes(set *collector.Set, options Options, log *slog.Logger) http.Handler {
-	page := report.NewPage(report.PageLinks{Metrics: options.MetricsPath, Runbooks: options.RunbookURL, OVNNamespace: options.OVNNamespace})
+	page := report.NewPage(report.PageLinks{
+		Metrics:      options.MetricsPath,
+		Runbooks:     options.RunbookURL,
+		OVNNamespace: options.OVNNamespace,
+	})
 	mux := http.NewServeMux()
 	mux.Handle("GET "+options.MetricsPath, set.MetricsHandler(log))
 	mux.Handle("GET /{$}", shared(htmlType, log, func(w io.Writer) error { return page.Write(w, set.Current(true)) }))
-	mux.Handle("GET /report.json", shared("application/json", log, func(w io.Writer) error { return set.Current(true).WriteJSON(w) }))
+	mux.Handle("GET /report.json", shared("application/json", log, func(w io.Writer) error {
+		return set.Current(true).WriteJSON(w)
+	}))
 	mux.Handle("GET /runbooks/{page...}", runbookHandler(page, log))
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "healthy") })
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
