@@ -29,11 +29,13 @@ func StartAppsAPI(t T, cluster *Cluster) *AppsAPI {
 		New("Service", "cozy-system", "cozystack-api", YAML(`spec: {type: ExternalName, externalName: localhost}`)),
 		New("APIService", "", "v1alpha1.apps.cozystack.io", YAML(`
 apiVersion: apiregistration.k8s.io/v1
-spec: {group: apps.cozystack.io, version: v1alpha1, groupPriorityMinimum: 1000, versionPriority: 15, insecureSkipTLSVerify: true,
+spec: {group: apps.cozystack.io, version: v1alpha1, groupPriorityMinimum: 1000, versionPriority: 15,
+		insecureSkipTLSVerify: true,
   service: {namespace: cozy-system, name: cozystack-api, port: %d}}`, a.server.Listener.Addr().(*net.TCPAddr).Port)))
 	Eventually(t, 3*time.Minute, func() error {
 		get := cluster.Client.Discovery().RESTClient().Get
-		return errors.Join(get().AbsPath(appsRoot).Do(context.Background()).Error(), get().AbsPath("/openapi/v3"+appsRoot).Do(context.Background()).Error())
+		return errors.Join(get().AbsPath(appsRoot).Do(context.Background()).Error(),
+			get().AbsPath("/openapi/v3"+appsRoot).Do(context.Background()).Error())
 	})
 	return a
 }
@@ -68,7 +70,8 @@ func (a *AppsAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body = appsList("Bucket", "")
 	case r.URL.Path == appsRoot:
 		body = YAML(`{kind: APIResourceList, apiVersion: v1, groupVersion: apps.cozystack.io/v1alpha1, resources: [
-  {name: buckets, kind: Bucket, namespaced: true, verbs: [get, list]}, {name: vminstances, kind: VMInstance, namespaced: true, verbs: [get, list]}]}`)
+  {name: buckets, kind: Bucket, namespaced: true, verbs: [get, list]},
+			{name: vminstances, kind: VMInstance, namespaced: true, verbs: [get, list]}]}`)
 	case r.URL.Path == "/openapi/v3":
 		body = YAML(`paths: {%s: {serverRelativeURL: "/openapi/v3%s?hash=1"}}`, appsRoot[1:], appsRoot)
 	case r.URL.Path == "/openapi/v3"+appsRoot:
@@ -89,7 +92,12 @@ func manyResources() Object {
 	for i := range 31 {
 		resources = append(resources, YAML(`{name: slow%d, kind: Bucket, namespaced: true, verbs: [list]}`, i))
 	}
-	return Object{"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": "apps.cozystack.io/v1alpha1", "resources": resources}
+	return Object{
+		"kind":         "APIResourceList",
+		"apiVersion":   "v1",
+		"groupVersion": "apps.cozystack.io/v1alpha1",
+		"resources":    resources,
+	}
 }
 
 func appsList(kind, defect string) Object {
@@ -100,7 +108,8 @@ func appsList(kind, defect string) Object {
 	case "resource_version":
 		version = ""
 	}
-	return YAML(`{kind: %sList, apiVersion: apps.cozystack.io/v1alpha1, metadata: {}, items: [{metadata: {name: one, namespace: tenant-root, resourceVersion: %q}}]}`, kind, version)
+	return YAML(`{kind: %sList, apiVersion: apps.cozystack.io/v1alpha1, metadata: {}, items: [{metadata: {name: `+
+		`one, namespace: tenant-root, resourceVersion: %q}}]}`, kind, version)
 }
 
 func appsSchema(kinds map[string]string, strategic bool) Object {
@@ -110,10 +119,12 @@ func appsSchema(kinds map[string]string, strategic bool) Object {
 	}
 	schemas := Object{}
 	for _, kind := range kinds {
-		schemas[kind] = YAML(`{x-kubernetes-group-version-kind: [{group: apps.cozystack.io, version: v1alpha1, kind: %s}],
+		schemas[kind] = YAML(
+			`{x-kubernetes-group-version-kind: [{group: apps.cozystack.io, version: v1alpha1, kind: %s}],
   properties: {spec: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`, kind)
 	}
-	document := YAML(`{openapi: 3.0.0, paths: {"%s/buckets/{name}": {patch: {requestBody: {content: {%s: {}}}}}}}`, appsRoot, patch)
+	document := YAML(`{openapi: 3.0.0, paths: {"%s/buckets/{name}": {patch: {requestBody: {content: {%s: {}}}}}}}`,
+		appsRoot, patch)
 	document["components"] = Object{"schemas": schemas}
 	return document
 }

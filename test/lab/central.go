@@ -58,7 +58,8 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 	if options.StatefulSet {
 		kind = "StatefulSet"
 	}
-	workload := New(kind, c.Namespace, "ovn-central", YAML(`{apiVersion: apps/v1, spec: {replicas: %d, selector: {matchLabels: {app: ovn-central}}}}`, len(ips)))
+	workload := New(kind, c.Namespace, "ovn-central",
+		YAML(`{apiVersion: apps/v1, spec: {replicas: %d, selector: {matchLabels: {app: ovn-central}}}}`, len(ips)))
 	workload["spec"].(Object)["template"] = c.podTemplate()
 	cluster.Apply(t, workload)
 	c.wire()
@@ -75,11 +76,19 @@ func StartCentral(t T, cluster *Cluster, options CentralOptions) *Central {
 func (c *Central) podTemplate() Object {
 	return YAML(`
 metadata: {labels: {app: ovn-central}}
-spec: {terminationGracePeriodSeconds: 0, containers: [{name: ovn-central, image: kube-ovn, env: [{name: NODE_IPS, value: %q}]}]}`, c.nodeIPs)
+spec: {terminationGracePeriodSeconds: 0,
+		containers: [{name: ovn-central, image: kube-ovn, env: [{name: NODE_IPS, value: %q}]}]}`, c.nodeIPs)
 }
 
 func (c *Central) addMember(number int, dir, ip string) *Member {
-	m := &Member{Name: "ovn-central-" + strconv.Itoa(number), IP: ip, central: c, number: number, dir: dir, relays: map[*Member][]*relay{}}
+	m := &Member{
+		Name:    "ovn-central-" + strconv.Itoa(number),
+		IP:      ip,
+		central: c,
+		number:  number,
+		dir:     dir,
+		relays:  map[*Member][]*relay{},
+	}
 	m.NB = &Database{Name: "nb", member: m}
 	m.SB = &Database{Name: "sb", member: m}
 	m.Northd = &Northd{member: m}
@@ -91,7 +100,10 @@ func (c *Central) addMember(number int, dir, ip string) *Member {
 	m.kubelet, port = startKubelet(c.t, dir, ip)
 	node := New("Node", "", m.Node(), nil)
 	c.cluster.Apply(c.t, node)
-	Check(c.t, c.cluster.patch(node, YAML(`status: {addresses: [{type: InternalIP, address: %s}], daemonEndpoints: {kubeletEndpoint: {Port: %d}}}`, ip, port), "status"))
+	Check(
+		c.t, c.cluster.patch(node,
+			YAML(`status: {addresses: [{type: InternalIP, address: %s}], daemonEndpoints: `+
+				`{kubeletEndpoint: {Port: %d}}}`, ip, port), "status"))
 	c.Members = append(c.Members, m)
 	return m
 }

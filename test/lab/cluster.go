@@ -44,14 +44,18 @@ type Cluster struct {
 func StartCluster(t T) *Cluster {
 	c := &Cluster{dir: TempDir(t), address: FreeAddress(t), etcdURL: "http://" + FreeAddress(t)}
 	peerURL := "http://" + FreeAddress(t)
-	c.Etcd = serve(t, Command("etcd", "--data-dir", filepath.Join(c.dir, "etcd"), "--listen-client-urls", c.etcdURL, "--advertise-client-urls", c.etcdURL,
-		"--listen-peer-urls", peerURL, "--initial-advertise-peer-urls", peerURL, "--initial-cluster", "default="+peerURL), filepath.Join(c.dir, "etcd.log"))
+	c.Etcd = serve(t, Command("etcd", "--data-dir", filepath.Join(c.dir, "etcd"), "--listen-client-urls", c.etcdURL,
+		"--advertise-client-urls", c.etcdURL,
+		"--listen-peer-urls", peerURL, "--initial-advertise-peer-urls", peerURL, "--initial-cluster",
+		"default="+peerURL), filepath.Join(c.dir, "etcd.log"))
 
 	key := Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t)
-	WriteFile(t, c.dir, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: Must(x509.MarshalECPrivateKey(key))(t)})))
+	WriteFile(t, c.dir, "sa.key",
+		string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: Must(x509.MarshalECPrivateKey(key))(t)})))
 	adminToken := rand.Text()
 	exporterToken := rand.Text()
-	WriteFile(t, c.dir, "tokens.csv", adminToken+",admin,1,system:masters\n"+exporterToken+",exporter,2,system:masters\n")
+	WriteFile(t, c.dir, "tokens.csv",
+		adminToken+",admin,1,system:masters\n"+exporterToken+",exporter,2,system:masters\n")
 	WriteFile(t, c.dir, "audit.yaml", auditPolicy)
 	c.Kubeconfig, _ = c.KubeconfigFor(t, adminToken)
 	c.ExporterKubeconfig, _ = c.KubeconfigFor(t, exporterToken)
@@ -82,10 +86,14 @@ func StartHealthyCluster(t T) *Cluster {
 // StartAPIServer starts the API server, also after it was killed.
 func (c *Cluster) StartAPIServer(t T) {
 	host, port, _ := net.SplitHostPort(c.address)
-	cmd := Command("kube-apiserver", "--etcd-servers="+c.etcdURL, "--bind-address="+host, "--advertise-address="+host, "--secure-port="+port,
-		"--cert-dir=certs", "--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--endpoint-reconciler-type=none",
-		"--service-account-issuer=lab", "--service-account-key-file=sa.key", "--service-account-signing-key-file=sa.key",
-		"--service-cluster-ip-range=192.0.2.0/24", "--disable-admission-plugins=ServiceAccount", "--kubelet-preferred-address-types=InternalIP",
+	cmd := Command("kube-apiserver", "--etcd-servers="+c.etcdURL, "--bind-address="+host, "--advertise-address="+host,
+		"--secure-port="+port,
+		"--cert-dir=certs", "--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
+		"--endpoint-reconciler-type=none",
+		"--service-account-issuer=lab", "--service-account-key-file=sa.key",
+		"--service-account-signing-key-file=sa.key",
+		"--service-cluster-ip-range=192.0.2.0/24", "--disable-admission-plugins=ServiceAccount",
+		"--kubelet-preferred-address-types=InternalIP",
 		"--audit-policy-file=audit.yaml", "--audit-log-path=audit.log")
 	cmd.Dir = c.dir
 	c.APIServer = Must(start(cmd, filepath.Join(c.dir, "apiserver.log")))(t)

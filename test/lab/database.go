@@ -53,7 +53,8 @@ func (d *Database) tool(args ...string) string {
 // Found starts the database afresh, as a cluster of its own.
 func (d *Database) Found() {
 	d.Wipe()
-	d.tool("--election-timer="+strconv.FormatInt(d.member.central.electionTimer.Milliseconds(), 10), "create-cluster", d.file(), d.schemaFile(), d.address())
+	d.tool("--election-timer="+strconv.FormatInt(d.member.central.electionTimer.Milliseconds(), 10), "create-cluster",
+		d.file(), d.schemaFile(), d.address())
 	d.Start()
 }
 
@@ -84,7 +85,8 @@ func (d *Database) Standalone() {
 // Start starts the server on the file that it has. It does not run if it refuses that file.
 func (d *Database) Start() {
 	t := d.member.central.t
-	cmd := Command("ovsdb-server", "--no-chdir", "-vsyslog:off", "--unixctl="+d.socket("ctl"), "--remote=punix:"+d.socket("sock"),
+	cmd := Command("ovsdb-server", "--no-chdir", "-vsyslog:off", "--unixctl="+d.socket("ctl"),
+		"--remote=punix:"+d.socket("sock"),
 		"--remote=db:Lab,Root,listeners", d.file(), d.listenerFile())
 	cmd.Env = append(cmd.Env, d.member.environment()...)
 	d.process = Must(start(cmd, filepath.Join(d.member.dir, "log", "ovsdb-server-"+d.Name+".log")))(t)
@@ -155,7 +157,9 @@ func (d *Database) transact(limit time.Duration, transactions ...[]any) (Object,
 		if err := decoder.Decode(&response); err != nil {
 			return nil, err
 		}
-		if len(response.Result) == 0 || slices.ContainsFunc(response.Result, func(result Object) bool { return result["error"] != nil }) {
+		if len(response.Result) == 0 || slices.ContainsFunc(response.Result, func(result Object) bool {
+			return result["error"] != nil
+		}) {
 			return nil, fmt.Errorf("the transaction failed: %v", response.Result)
 		}
 	}
@@ -166,7 +170,8 @@ func (d *Database) transact(limit time.Duration, transactions ...[]any) (Object,
 func (d *Database) Write(rows int, limit time.Duration) error {
 	transactions := make([][]any, rows)
 	for i := range transactions {
-		transactions[i] = []any{d.Schema(), Object{"op": "insert", "table": "Address_Set", "row": Object{"name": "lab" + rand.Text()}}}
+		transactions[i] = []any{d.Schema(),
+			Object{"op": "insert", "table": "Address_Set", "row": Object{"name": "lab" + rand.Text()}}}
 	}
 	_, err := d.transact(limit, transactions...)
 	return err
@@ -175,7 +180,8 @@ func (d *Database) Write(rows int, limit time.Duration) error {
 // Is reads the column "leader" or "connected" of the server's _Server table.
 func (d *Database) Is(column string) bool {
 	where := []any{[]any{"name", "==", d.Schema()}, []any{column, "==", true}}
-	result, err := d.transact(time.Second, []any{"_Server", Object{"op": "select", "table": "Database", "where": where, "columns": []any{"name"}}})
+	result, err := d.transact(time.Second,
+		[]any{"_Server", Object{"op": "select", "table": "Database", "where": where, "columns": []any{"name"}}})
 	rows, _ := result["rows"].([]any)
 	return err == nil && len(rows) == 1
 }

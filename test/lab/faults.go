@@ -38,12 +38,15 @@ func Faults() []Fault {
 		{"follower-down", func(_ *Central, _, _, m *Member) { stop(m) }, both("OVNMemberDown"), nil},
 		{"pod-gone", func(_ *Central, _, _, m *Member) { m.DeletePod() }, both("OVNMemberDown"), nil},
 		{"frozen", func(_ *Central, _, _, m *Member) { m.NB.Freeze() }, []string{"nb OVNMemberDown"}, nil},
-		{"quorum-lost", func(_ *Central, _, a, b *Member) { stop(a, b) }, both("OVNQuorumLost", "OVNMemberDown", "OVNMemberDisconnected"), nil},
+		{"quorum-lost", func(_ *Central, _, a, b *Member) { stop(a, b) },
+			both("OVNQuorumLost", "OVNMemberDown", "OVNMemberDisconnected"), nil},
 		{"all-down", func(_ *Central, a, b, m *Member) { stop(a, b, m) }, both("OVNQuorumLost", "OVNMemberDown"), nil},
 		{"follower-cut", func(c *Central, _, _, m *Member) { c.Isolate(m) }, both("OVNMemberDisconnected"), divergence},
 		{"one-link-cut", func(c *Central, _, a, b *Member) { c.Cut(a, b) }, both("OVNLinkDown"), nil},
-		{"split-brain", func(_ *Central, _, _, m *Member) { m.Each((*Database).Found) }, both("OVNSplitBrain", "OVNStaleServer"), nil},
-		{"standalone", func(_ *Central, _, _, m *Member) { m.Each((*Database).Standalone) }, both("OVNSplitBrain"), nil},
+		{"split-brain", func(_ *Central, _, _, m *Member) { m.Each((*Database).Found) },
+			both("OVNSplitBrain", "OVNStaleServer"), nil},
+		{"standalone", func(_ *Central, _, _, m *Member) { m.Each((*Database).Standalone) }, both("OVNSplitBrain"),
+			nil},
 		{"rejoined", func(_ *Central, _, _, m *Member) { m.Each((*Database).Join) }, both("OVNStaleServer"), nil},
 		{"stuck-joining", func(_ *Central, _, _, m *Member) {
 			m.Each(func(d *Database) { d.joinThrough("tcp:" + m.IP + ":1") })
@@ -60,7 +63,8 @@ func Faults() []Fault {
 			Check(c.t, leader.NB.Write(1200, 2*time.Minute))
 		}, append(both("OVNMemberDisconnected"), "nb OVNFollowerLagging"), append(divergence, "sb OVNFollowerLagging")},
 		{"storage-failed", func(_ *Central, _, _, m *Member) { m.SB.Corrupt() }, []string{"sb OVNStorageFailed"}, nil},
-		{"kubelet-hangs", func(_ *Central, _, _, m *Member) { m.SetKubelet(NeverAnswers) }, both("OVNMemberUnreachable"), nil},
+		{"kubelet-hangs", func(_ *Central, _, _, m *Member) { m.SetKubelet(NeverAnswers) },
+			both("OVNMemberUnreachable"), nil},
 	}
 }
 
@@ -73,6 +77,7 @@ func FaultNamed(t T, name string) Fault {
 		}
 		names = append(names, f.Name)
 	}
-	t.Fatalf("there is no fault %q; docs/development.md lists all, and those of Raft are: %s", name, strings.Join(names, " "))
+	t.Fatalf("there is no fault %q; docs/development.md lists all, and those of Raft are: %s", name,
+		strings.Join(names, " "))
 	return Fault{}
 }

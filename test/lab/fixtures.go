@@ -40,15 +40,22 @@ func Release(namespace, name, kind string, spec Object) Object {
 
 // Tenant is a tenant's release, deployed with the values that it inherited and its own.
 func Tenant(namespace, name string, inherited, own Object) Object {
-	release := Release(namespace, name, "Tenant", Object{"values": own, "valuesFrom": []any{Object{"kind": "Secret", "name": "cozystack-values"}}})
-	maps.Copy(release["status"].(Object), YAML(`{lastAttemptedConfigDigest: %[1]q, history: [{version: 1, status: deployed, chartVersion: 1.9.1, configDigest: %[1]q}]}`,
-		Digest(inherited, own)))
+	release := Release(namespace, name, "Tenant",
+		Object{"values": own, "valuesFrom": []any{Object{"kind": "Secret", "name": "cozystack-values"}}})
+	maps.Copy(release["status"].(Object),
+		YAML(`{lastAttemptedConfigDigest: %[1]q, history: [{version: 1, status: deployed, chartVersion: `+
+			`1.9.1, configDigest: %[1]q}]}`,
+			Digest(inherited, own)))
 	return release
 }
 
 // HandedDown is the content of a cozystack-values Secret, under a root that runs all modules.
 func HandedDown(host string, cluster Object) Object {
-	return Object{"_cluster": cluster, "_namespace": YAML(`{host: %s, etcd: tenant-root, ingress: tenant-root, monitoring: tenant-root, seaweedfs: ""}`, host)}
+	return Object{
+		"_cluster": cluster,
+		"_namespace": YAML(
+			`{host: %s, etcd: tenant-root, ingress: tenant-root, monitoring: tenant-root, seaweedfs: ""}`, host),
+	}
 }
 
 // ValuesSecret is the cozystack-values Secret of a namespace.
@@ -58,14 +65,16 @@ func ValuesSecret(namespace string, values Object) Object {
 
 // Stamp is the migration stamp.
 func Stamp(version int) Object {
-	return New("ConfigMap", "cozy-system", "cozystack-version", Object{"data": Object{"version": strconv.Itoa(version)}})
+	return New("ConfigMap", "cozy-system", "cozystack-version",
+		Object{"data": Object{"version": strconv.Itoa(version)}})
 }
 
 // HookJob is the migration hook, aiming for a target.
 func HookJob(target int) Object {
 	return New("Job", "cozy-system", "cozystack-migration-hook", YAML(`
 apiVersion: batch/v1
-spec: {template: {spec: {restartPolicy: Never, containers: [{name: migration, image: migrations, env: [{name: TARGET_VERSION, value: "%d"}]}]}}}`, target))
+spec: {template: {spec: {restartPolicy: Never,
+		containers: [{name: migration, image: migrations, env: [{name: TARGET_VERSION, value: "%d"}]}]}}}`, target))
 }
 
 // Pool is a pool of workers of a tenant Kubernetes cluster.
@@ -98,7 +107,8 @@ func (p Pool) Objects(handedOver, kept bool) []Object {
 		annotations["helm.sh/resource-policy"] = "keep"
 	}
 	var objects []Object
-	for _, o := range [][2]string{{"MachineDeployment"}, {"MachineHealthCheck"}, {"WorkloadMonitor"}, {"KubevirtMachineTemplate", "-0a1b2c"}} {
+	for _, o := range [][2]string{{"MachineDeployment"}, {"MachineHealthCheck"}, {"WorkloadMonitor"},
+		{"KubevirtMachineTemplate", "-0a1b2c"}} {
 		objects = append(objects, New(o[0], p.Namespace, parent+"-"+p.Name+o[1], Object{
 			"metadata": Object{"annotations": annotations, "labels": Object{"helm.toolkit.fluxcd.io/name": parent}},
 			"spec":     YAML(`{clusterName: %s, template: {spec: {version: v1.33.1}}}`, parent),
@@ -114,7 +124,8 @@ func HealthyCozystack() []Object {
 	pool := Pool{"tenant-shop", "prod", "web"}
 	return append([]Object{
 		ValuesSecret("tenant-root", root), Tenant("tenant-root", "tenant-root", root, Object{}),
-		ValuesSecret("tenant-shop", HandedDown("shop.example.org", cluster)), Tenant("tenant-root", "tenant-shop", root, Object{}),
+		ValuesSecret("tenant-shop", HandedDown("shop.example.org", cluster)),
+		Tenant("tenant-root", "tenant-shop", root, Object{}),
 		pool.Parent(), pool.Child(), Stamp(57),
 	}, pool.Objects(true, true)...)
 }

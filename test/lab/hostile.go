@@ -27,17 +27,21 @@ func HostileObjects() []Object {
 		return Release("tenant-root", name, kind, Object{"values": values})
 	}
 	objects := []Object{
-		withValues("tenant-large", "Tenant", large), withValues("tenant-deep", "Tenant", deep), withValues("tenant-typed", "Tenant", []any{1}),
+		withValues("tenant-large", "Tenant", large), withValues("tenant-deep", "Tenant", deep),
+		withValues("tenant-typed", "Tenant", []any{1}),
 		withValues("kubernetes-large", "Kubernetes", large), withValues("kubernetes-typed", "Kubernetes", "text"),
 		withValues("kubernetes-crowded", "Kubernetes", Object{"nodeGroups": crowd}),
-		withValues("kubernetes-named", "Kubernetes", Object{"nodeGroups": Object{HostileName: Object{}, strings.Repeat("k", 900): Object{}}}),
+		withValues("kubernetes-named", "Kubernetes",
+			Object{"nodeGroups": Object{HostileName: Object{}, strings.Repeat("k", 900): Object{}}}),
 	}
 	for namespace, text := range map[string]string{
 		"tenant-bomb":   bomb,
 		"tenant-wide":   "a: &a " + strings.Repeat("x", 100<<10) + "\nb: [" + strings.Repeat("*a, ", 20000) + "]",
 		"tenant-nested": "a: " + strings.Repeat("[", 5000) + strings.Repeat("]", 5000),
 	} {
-		objects = append(objects, New("Secret", namespace, "cozystack-values", Object{"stringData": Object{"values.yaml": text}}), Tenant(namespace, "tenant-child", nil, Object{}))
+		objects = append(objects,
+			New("Secret", namespace, "cozystack-values", Object{"stringData": Object{"values.yaml": text}}),
+			Tenant(namespace, "tenant-child", nil, Object{}))
 	}
 	return objects
 }

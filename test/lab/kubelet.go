@@ -48,7 +48,10 @@ type kubelet struct {
 func startKubelet(t T, dir, ip string) (k *kubelet, port int) {
 	k = &kubelet{dir: dir, running: map[*exec.Cmd]bool{}}
 	k.era, k.endEra = context.WithCancel(context.Background())
-	server := &httptest.Server{Listener: Must(net.Listen("tcp", ip+":0"))(t), Config: &http.Server{Handler: k, ReadHeaderTimeout: time.Minute}}
+	server := &httptest.Server{
+		Listener: Must(net.Listen("tcp", ip+":0"))(t),
+		Config:   &http.Server{Handler: k, ReadHeaderTimeout: time.Minute},
+	}
 	server.StartTLS()
 	t.Cleanup(func() {
 		k.restart(CutsAnswers)
@@ -85,11 +88,13 @@ func (k *kubelet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	remotecommand.ServeExec(w, r, k, "", "", "", r.URL.Query()["command"], options, time.Hour, 30*time.Second, remotecommand.SupportedStreamingProtocols)
+	remotecommand.ServeExec(w, r, k, "", "", "", r.URL.Query()["command"], options, time.Hour, 30*time.Second,
+		remotecommand.SupportedStreamingProtocols)
 }
 
 // ExecInContainer implements remotecommand.Executor.
-func (k *kubelet) ExecInContainer(_ context.Context, _, _, _ string, args []string, stdin io.Reader, stdout, stderr io.WriteCloser,
+func (k *kubelet) ExecInContainer(_ context.Context, _, _, _ string, args []string, stdin io.Reader,
+	stdout, stderr io.WriteCloser,
 	_ bool, _ <-chan remotecommand.TerminalSize, _ time.Duration,
 ) error {
 	mode, era := k.state()
@@ -106,7 +111,8 @@ func (k *kubelet) ExecInContainer(_ context.Context, _, _, _ string, args []stri
 
 // run stands in for the container's mounts by rewriting the paths in a command.
 func (k *kubelet) run(era context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
-	mounts := strings.NewReplacer("/var/run/ovn", filepath.Join(k.dir, "run"), "/etc/ovn", filepath.Join(k.dir, "etc"), "/var/log/ovn", filepath.Join(k.dir, "log"))
+	mounts := strings.NewReplacer("/var/run/ovn", filepath.Join(k.dir, "run"), "/etc/ovn", filepath.Join(k.dir, "etc"),
+		"/var/log/ovn", filepath.Join(k.dir, "log"))
 	for i, arg := range args {
 		args[i] = mounts.Replace(arg)
 	}

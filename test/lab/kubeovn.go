@@ -41,8 +41,10 @@ func (k *KubeOVN) populate() {
 		if name == "kube-ovn-cni" || name == "ovs-ovn" {
 			kind = "DaemonSet"
 		}
-		k.cluster.Apply(k.t, New(kind, k.Namespace, name, YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: %s},
-  template: {metadata: {labels: %[1]s}, spec: {containers: [{name: main, image: kube-ovn}]}}}}`, componentLabels(name))))
+		k.cluster.Apply(k.t, New(kind, k.Namespace, name,
+			YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: %s},
+  template: {metadata: {labels: %[1]s}, spec: {containers: [{name: main, image: kube-ovn}]}}}}`,
+				componentLabels(name))))
 		k.SetWorkloadStatus(name, `{observedGeneration: 0, conditions: null}`)
 		for _, m := range k.Members {
 			k.SetPod(name, m, "")
@@ -58,16 +60,24 @@ func (k *KubeOVN) populate() {
 }
 
 func componentLabels(name string) string {
-	return cmp.Or(map[string]string{"kube-ovn-webhook": "{app.kubernetes.io/name: kube-ovn-webhook}", "ovs-ovn": "{app: ovs}"}[name], "{app: "+name+"}")
+	return cmp.Or(
+		map[string]string{
+			"kube-ovn-webhook": "{app.kubernetes.io/name: kube-ovn-webhook}",
+			"ovs-ovn":          "{app: ovs}",
+		}[name], "{app: "+name+"}")
 }
 
 func (k *KubeOVN) annotateNode(m *Member, chassis string) {
-	Check(k.t, k.cluster.patch(New("Node", "", m.Node(), nil), YAML(`metadata: {annotations: {ovn.kubernetes.io/allocated: "true", ovn.kubernetes.io/chassis: %s}}`, chassis)))
+	Check(
+		k.t, k.cluster.patch(New("Node", "", m.Node(), nil),
+			YAML(`metadata: {annotations: {ovn.kubernetes.io/allocated: "true", ovn.kubernetes.io/chassis: %s}}`,
+				chassis)))
 }
 
 // SetWorkloadStatus merges YAML into the status of a component that is a Deployment.
 func (k *KubeOVN) SetWorkloadStatus(name, status string) {
-	err := k.cluster.patch(New("Deployment", k.Namespace, name, Object{"apiVersion": "apps/v1"}), YAML("status: %s", status), "status")
+	err := k.cluster.patch(New("Deployment", k.Namespace, name, Object{"apiVersion": "apps/v1"}),
+		YAML("status: %s", status), "status")
 	if !apierrors.IsNotFound(err) {
 		Check(k.t, err)
 	}
@@ -76,7 +86,8 @@ func (k *KubeOVN) SetWorkloadStatus(name, status string) {
 // SetPod puts a component's pod on a member's node: ready, or waiting for the given reason.
 func (k *KubeOVN) SetPod(component string, m *Member, waiting string) {
 	pod := New("Pod", k.Namespace, component+"-"+strconv.Itoa(m.number), YAML(`{metadata: {labels: %s},
-  spec: {nodeName: %s, hostNetwork: true, containers: [{name: main, image: kube-ovn}]}}`, componentLabels(component), m.Node()))
+  spec: {nodeName: %s, hostNetwork: true, containers: [{name: main, image: kube-ovn}]}}`, componentLabels(component),
+		m.Node()))
 	ready, state := "True", "{running: {}}"
 	if waiting != "" {
 		ready = "False"
@@ -87,8 +98,10 @@ func (k *KubeOVN) SetPod(component string, m *Member, waiting string) {
 		phase = "Pending"
 	}
 	k.cluster.Apply(k.t, pod)
-	Check(k.t, k.cluster.patch(pod, YAML(`status: {phase: %s, conditions: [{type: Ready, status: %q}], containerStatuses: [{name: main, image: kube-ovn, state: %s}]}`,
-		phase, ready, state), "status"))
+	Check(k.t, k.cluster.patch(pod,
+		YAML(`status: {phase: %s, conditions: [{type: Ready, status: %q}], containerStatuses: [{name: main, image: `+
+			`kube-ovn, state: %s}]}`,
+			phase, ready, state), "status"))
 }
 
 // Add applies objects that Restore removes.
@@ -99,9 +112,14 @@ func (k *KubeOVN) Add(objects ...Object) {
 
 // AddPendingPod adds a pod that was scheduled ten minutes ago. spec has further fields of it.
 func (k *KubeOVN) AddPendingPod(namespace, name, spec string) {
-	pod := New("Pod", namespace, name, YAML(`spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: app}], %s}`, k.Members[0].Node(), spec))
+	pod := New("Pod", namespace, name,
+		YAML(`spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: app}], %s}`,
+			k.Members[0].Node(), spec))
 	k.Add(pod)
-	Check(k.t, k.cluster.patch(pod, YAML(`status: {conditions: [{type: PodScheduled, status: "True", lastTransitionTime: %q}]}`, Ago(10*time.Minute)), "status"))
+	Check(
+		k.t, k.cluster.patch(pod,
+			YAML(`status: {conditions: [{type: PodScheduled, status: "True", lastTransitionTime: %q}]}`,
+				Ago(10*time.Minute)), "status"))
 }
 
 // Subnet is an IPv4 /24. spec has further fields of it.
@@ -111,7 +129,9 @@ func Subnet(name, spec string, used, free int) Object {
 }
 
 func (k *KubeOVN) sbctl(args ...string) {
-	Output(k.t, Command("ovn-sbctl", append([]string{"--timeout=30", "--no-leader-only", "--db=unix:" + k.Members[0].SB.socket("sock")}, args...)...))
+	Output(k.t, Command("ovn-sbctl",
+		append([]string{"--timeout=30", "--no-leader-only", "--db=unix:" + k.Members[0].SB.socket("sock")},
+			args...)...))
 }
 
 // AddChassis registers a chassis, as Kube-OVN's or as a stranger's.
@@ -120,7 +140,8 @@ func (k *KubeOVN) AddChassis(name, hostname string, tagged bool) {
 	if tagged {
 		vendor = "kube-ovn"
 	}
-	k.sbctl("chassis-add", name, "geneve", fmt.Sprintf("198.51.100.%d", k.ports.Add(1)%250), "--", "set", "Chassis", name, "hostname="+hostname, "external_ids:vendor="+vendor)
+	k.sbctl("chassis-add", name, "geneve", fmt.Sprintf("198.51.100.%d", k.ports.Add(1)%250), "--", "set", "Chassis",
+		name, "hostname="+hostname, "external_ids:vendor="+vendor)
 }
 
 // AddPorts writes a new switch with some ports to NB.
@@ -129,11 +150,21 @@ func (k *KubeOVN) AddPorts(count int) error {
 	ports := []any{}
 	for range count {
 		id := fmt.Sprint("p", k.ports.Add(1))
-		operations = append(operations, Object{"op": "insert", "table": "Logical_Switch_Port", "uuid-name": id, "row": Object{"name": "web-7d9c8b6f5d-" + id + ".tenant-shop"}})
+		operations = append(operations,
+			Object{
+				"op":        "insert",
+				"table":     "Logical_Switch_Port",
+				"uuid-name": id,
+				"row":       Object{"name": "web-7d9c8b6f5d-" + id + ".tenant-shop"},
+			})
 		ports = append(ports, []any{"named-uuid", id})
 	}
 	_, err := k.Members[0].NB.transact(time.Minute, append(operations,
-		Object{"op": "insert", "table": "Logical_Switch", "row": Object{"name": fmt.Sprint("s", k.ports.Add(1)), "ports": []any{"set", ports}}}))
+		Object{
+			"op":    "insert",
+			"table": "Logical_Switch",
+			"row":   Object{"name": fmt.Sprint("s", k.ports.Add(1)), "ports": []any{"set", ports}},
+		}))
 	return err
 }
 
@@ -157,17 +188,21 @@ func NetworkFaults() []NetworkFault {
 	return []NetworkFault{
 		{"northd-all-down", each(func(_ *KubeOVN, m *Member) { m.Northd.Stop() }), "OVNNorthdDown"},
 		{"northd-paused", each(func(_ *KubeOVN, m *Member) { m.Northd.Appctl("pause") }), "OVNNorthdDown"},
-		{"northd-frozen", func(k *KubeOVN) { k.ActiveNorthd().Freeze(); Check(k.t, k.AddPorts(1)) }, "OVNNorthdStalled"},
+		{"northd-frozen", func(k *KubeOVN) { k.ActiveNorthd().Freeze(); Check(k.t, k.AddPorts(1)) },
+			"OVNNorthdStalled"},
 		{"northd-cut", func(k *KubeOVN) { k.ActiveNorthd().CutFromNB() }, "OVNNorthdStalled"},
 		{"chassis-stale", func(k *KubeOVN) { k.AddChassis("left-over", "gone", true) }, "OVNChassisStale"},
-		{"chassis-duplicate", func(k *KubeOVN) { k.AddChassis("earlier", k.Members[1].Node(), false) }, "OVNChassisStale"},
+		{"chassis-duplicate", func(k *KubeOVN) { k.AddChassis("earlier", k.Members[1].Node(), false) },
+			"OVNChassisStale"},
 		{"pods-without-address", func(k *KubeOVN) { k.AddPendingPod("tenant-shop", "web", "") }, "PodsWithoutAddress"},
-		{"chassis-missing", func(k *KubeOVN) { k.sbctl("chassis-del", "chassis-of-"+k.Members[1].Node()) }, "OVNChassisMissing"},
+		{"chassis-missing", func(k *KubeOVN) { k.sbctl("chassis-del", "chassis-of-"+k.Members[1].Node()) },
+			"OVNChassisMissing"},
 		{"controller-down", func(k *KubeOVN) {
 			each(func(k *KubeOVN, m *Member) { k.SetPod("kube-ovn-controller", m, "CrashLoopBackOff") })(k)
 			k.AddPendingPod("tenant-shop", "web", "")
 		}, "KubeOVNComponentDown"},
-		{"cni-down", func(k *KubeOVN) { k.SetPod("kube-ovn-cni", k.Members[1], "CrashLoopBackOff") }, "KubeOVNComponentDown"},
+		{"cni-down", func(k *KubeOVN) { k.SetPod("kube-ovn-cni", k.Members[1], "CrashLoopBackOff") },
+			"KubeOVNComponentDown"},
 		{"subnet-full", func(k *KubeOVN) {
 			k.cluster.Apply(k.t, Subnet("ovn-default", `default: true`, 254, 0))
 			k.AddPendingPod("tenant-shop", "web", "")

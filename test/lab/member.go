@@ -38,7 +38,9 @@ func (m *Member) SetKubelet(mode KubeletMode) { m.kubelet.restart(mode) }
 
 // SetNodeReady sets the status of the Ready condition of the member's node.
 func (m *Member) SetNodeReady(status string) {
-	Check(m.central.t, m.central.cluster.patch(New("Node", "", m.Node(), nil), YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
+	Check(
+		m.central.t, m.central.cluster.patch(New("Node", "", m.Node(), nil),
+			YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
 }
 
 // PowerOff ends all that runs on the node. Its pod stays Running, as on a real lost node.
@@ -62,7 +64,8 @@ func (m *Member) stop() {
 }
 
 func (m *Member) environment() []string {
-	return []string{"LD_PRELOAD=" + m.central.shim, "LAB_PORT_SHIFT=" + strconv.Itoa(m.portShift()), "OVN_RUNDIR=" + filepath.Join(m.dir, "run")}
+	return []string{"LD_PRELOAD=" + m.central.shim, "LAB_PORT_SHIFT=" + strconv.Itoa(m.portShift()),
+		"OVN_RUNDIR=" + filepath.Join(m.dir, "run")}
 }
 
 // Node is the name of the member's node.
@@ -76,7 +79,8 @@ func (m *Member) pod() Object {
 }
 
 func (m *Member) hasPod() bool {
-	_, err := m.central.cluster.Client.CoreV1().Pods(m.central.Namespace).Get(context.Background(), m.Name, metav1.GetOptions{})
+	_, err := m.central.cluster.Client.CoreV1().Pods(m.central.Namespace).Get(context.Background(), m.Name,
+		metav1.GetOptions{})
 	return !apierrors.IsNotFound(err)
 }
 
@@ -86,7 +90,8 @@ func (m *Member) CreatePod() {
 	m.kubelet.restart(Working)
 	c.cluster.Apply(c.t, m.pod())
 	Check(c.t, c.cluster.patch(m.pod(), YAML(`status: {phase: Running, podIP: %[1]s, podIPs: [{ip: %[1]s}],
-  containerStatuses: [{name: ovn-central, image: kube-ovn, ready: false, containerID: "lab://%s", state: {running: {}}}]}`, m.IP, rand.Text()), "status"))
+  containerStatuses: [{name: ovn-central, image: kube-ovn, ready: false,
+		containerID: "lab://%s", state: {running: {}}}]}`, m.IP, rand.Text()), "status"))
 }
 
 // DeletePod removes the pod, and ends all that ran in it.
@@ -97,7 +102,8 @@ func (m *Member) DeletePod() {
 }
 
 func (m *Member) label(nb, sb bool) {
-	err := m.central.cluster.patch(m.pod(), YAML(`metadata: {labels: {ovn-nb-leader: "%t", ovn-sb-leader: "%t"}}`, nb, sb))
+	err := m.central.cluster.patch(m.pod(),
+		YAML(`metadata: {labels: {ovn-nb-leader: "%t", ovn-sb-leader: "%t"}}`, nb, sb))
 	if !apierrors.IsNotFound(err) {
 		Check(m.central.t, err)
 	}

@@ -55,7 +55,8 @@ func StartMonitoring(t T, exporters ...*Daemon) *Monitoring {
 	longer := regexp.MustCompile(`(?m)^( *)for: \d+m$`)
 	for _, path := range RulePaths(t) {
 		rules := strings.ReplaceAll(RuleFile(t, path), "RUNBOOK_BASE_URL", exporters[0].URL("/runbooks"))
-		WriteFile(t, dir, filepath.Base(path), longer.ReplaceAllString(critical.ReplaceAllString(rules, "${1}for: 1s"), "${1}for: 6s"))
+		WriteFile(t, dir, filepath.Base(path),
+			longer.ReplaceAllString(critical.ReplaceAllString(rules, "${1}for: 1s"), "${1}for: 6s"))
 	}
 	var targets []Object
 	for _, d := range exporters {
@@ -71,16 +72,18 @@ rule_files: ["*.rules.yaml"]
 alerting: {alertmanagers: [{static_configs: [{targets: [%q]}]}]}
 scrape_configs: [{job_name: cozystack-exporter, static_configs: %s}]
 `, alertmanager, Must(json.Marshal(targets))(t)))
-	m.PrometheusURL = m.startServer(dir, "prometheus", "--config.file="+config, "--storage.tsdb.path="+filepath.Join(dir, "tsdb"))
+	m.PrometheusURL = m.startServer(dir, "prometheus", "--config.file="+config,
+		"--storage.tsdb.path="+filepath.Join(dir, "tsdb"))
 	return m
 }
 
 func (m *Monitoring) startServer(dir, name string, args ...string) (base string) {
 	address := FreeAddress(m.t)
-	serve(m.t, Command(name, append(args, listenFlag+address)...), filepath.Join(dir, name+".log")).await(m.t, func() error {
-		_, err := Fetch("http://" + address + "/-/ready")
-		return err
-	})
+	serve(m.t, Command(name, append(args, listenFlag+address)...), filepath.Join(dir, name+".log")).await(m.t,
+		func() error {
+			_, err := Fetch("http://" + address + "/-/ready")
+			return err
+		})
 	return "http://" + address
 }
 
@@ -95,11 +98,13 @@ func (m *Monitoring) startAlertmanager(dir string) (address string) {
 	}))
 	m.t.Cleanup(webhook.Close)
 	shipped := Must(os.ReadFile(Path("alerts", "alertmanager.yaml")))(m.t)
-	config := YAML("%s", regexp.MustCompile(`(group_wait|group_interval): \w+`).ReplaceAllString(string(shipped), "$1: 2s"))
+	config := YAML("%s", regexp.MustCompile(`(group_wait|group_interval): \w+`).ReplaceAllString(string(shipped),
+		"$1: 2s"))
 	for _, receiver := range config["receivers"].([]any) {
 		receiver.(Object)["webhook_configs"] = []any{Object{"url": webhook.URL}}
 	}
-	m.AlertmanagerURL = m.startServer(dir, "prometheus-alertmanager", "--config.file="+WriteFile(m.t, dir, "alertmanager.yml", string(toYAML(config))),
+	m.AlertmanagerURL = m.startServer(dir, "prometheus-alertmanager",
+		"--config.file="+WriteFile(m.t, dir, "alertmanager.yml", string(toYAML(config))),
 		"--storage.path="+filepath.Join(dir, "alerts"), "--cluster.listen-address=")
 	return strings.TrimPrefix(m.AlertmanagerURL, "http://")
 }

@@ -27,7 +27,8 @@ func (n *Northd) Start() {
 			remotes[d.Name] = append(remotes[d.Name], fmt.Sprintf("tcp:%s:%d", peer.IP, d.clientPort()))
 		})
 	}
-	cmd := Command("ovn-northd", "--no-chdir", "-vsyslog:off", "--pidfile="+filepath.Join(m.dir, "run", "ovn-northd.pid"),
+	cmd := Command("ovn-northd", "--no-chdir", "-vsyslog:off",
+		"--pidfile="+filepath.Join(m.dir, "run", "ovn-northd.pid"),
 		"--ovnnb-db="+strings.Join(remotes["nb"], ","), "--ovnsb-db="+strings.Join(remotes["sb"], ","))
 	cmd.Env = append(cmd.Env, m.environment()...)
 	n.process = Must(start(cmd, filepath.Join(m.dir, "log", "ovn-northd.log")))(m.central.t)
@@ -80,8 +81,10 @@ func (c *Central) ActiveNorthd() (active *Northd) {
 // listenerSchema is for a database that only configures the port for clients. Kube-OVN's
 // servers put up with a silent client for two minutes; on the command line it would be ten seconds.
 const listenerSchema = `{"name": "Lab", "tables": {
-  "Root": {"isRoot": true, "columns": {"listeners": {"type": {"key": {"type": "uuid", "refTable": "Listener"}, "min": 0, "max": "unlimited"}}}},
-  "Listener": {"columns": {"target": {"type": "string"}, "inactivity_probe": {"type": {"key": "integer", "min": 0, "max": 1}}}}}}`
+  "Root": {"isRoot": true, "columns": {
+		"listeners": {"type": {"key": {"type": "uuid", "refTable": "Listener"}, "min": 0, "max": "unlimited"}}}},
+  "Listener": {"columns": {"target": {"type": "string"},
+		"inactivity_probe": {"type": {"key": "integer", "min": 0, "max": 1}}}}}}`
 
 func (d *Database) clientPort() int { return d.port() - 2 }
 
@@ -89,7 +92,10 @@ func (d *Database) listenerFile() string {
 	file := filepath.Join(d.member.dir, d.Name+"-listener.db")
 	if _, err := os.Stat(file); err != nil {
 		d.tool("create", file, WriteFile(d.member.central.t, d.member.dir, "listener.ovsschema", listenerSchema))
-		d.tool("transact", file, fmt.Sprintf(`["Lab", {"op": "insert", "table": "Listener", "uuid-name": "l", "row": {"target": "ptcp:%d:%s", "inactivity_probe": 0}},
+		d.tool("transact", file,
+			fmt.Sprintf(
+				`["Lab", {"op": "insert", "table": "Listener", "uuid-name": "l",
+			"row": {"target": "ptcp:%d:%s", "inactivity_probe": 0}},
   {"op": "insert", "table": "Root", "row": {"listeners": ["named-uuid", "l"]}}]`, d.clientPort(), d.member.IP))
 	}
 	return file

@@ -80,7 +80,8 @@ spec: {group: %s, scope: %s, names: {kind: %s, plural: %s}, versions: [{name: %s
   additionalPrinterColumns: [
     {name: Age, type: date, jsonPath: .metadata.creationTimestamp},
     {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'},
-    {name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}]}]}`, group, scope, kind, plural, version))
+    {name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}]}]}`, group, scope, kind,
+		plural, version))
 }
 
 // InstallCRDs defines all custom kinds, and waits until they are served.
@@ -109,7 +110,8 @@ func (c *Cluster) resourceOf(object Object) dynamic.ResourceInterface {
 func (c *Cluster) TryApply(object Object) error {
 	u := &unstructured.Unstructured{Object: object}
 	apply := func() error {
-		_, err := c.resourceOf(object).Apply(context.Background(), u.GetName(), u, metav1.ApplyOptions{FieldManager: "lab", Force: true})
+		_, err := c.resourceOf(object).Apply(context.Background(), u.GetName(), u,
+			metav1.ApplyOptions{FieldManager: "lab", Force: true})
 		return err
 	}
 	if err := apply(); err == nil || u.GetNamespace() == "" {
@@ -143,7 +145,8 @@ func (c *Cluster) patch(object Object, change Object, subresources ...string) er
 	body, err := (&unstructured.Unstructured{Object: change}).MarshalJSON()
 	if err == nil {
 		name := (&unstructured.Unstructured{Object: object}).GetName()
-		_, err = c.resourceOf(object).Patch(context.Background(), name, types.MergePatchType, body, metav1.PatchOptions{}, subresources...)
+		_, err = c.resourceOf(object).Patch(context.Background(), name, types.MergePatchType, body,
+			metav1.PatchOptions{}, subresources...)
 	}
 	return err
 }

@@ -52,33 +52,42 @@ const (
 // CertManager is that release at a step. Its webhook is what it times out on.
 func CertManager(step Attempt) Object {
 	const running = "Running 'upgrade' action with timeout of 10m0s"
-	const failure = "Helm upgrade failed for release cozy-cert-manager/cert-manager with chart cozy-cert-manager@0.0.0+1a2b3c: " +
+	const failure = "Helm upgrade failed for release cozy-cert-manager/cert-manager with chart " +
+		"cozy-cert-manager@0.0.0+1a2b3c: " +
 		"timeout waiting for: [Deployment/cozy-cert-manager/cert-manager-webhook status: 'InProgress']"
-	const success = "Helm upgrade succeeded for release cozy-cert-manager/cert-manager.v2 with chart cozy-cert-manager@0.0.0+1a2b3c"
+	const success = "Helm upgrade succeeded for release cozy-cert-manager/cert-manager.v2 with chart " +
+		"cozy-cert-manager@0.0.0+1a2b3c"
 	attempting := Condition("Ready", "Unknown", "Progressing", running)
 	failed := Condition("Released", "False", "UpgradeFailed", failure)
 	return WithConditions("cozy-cert-manager", "cert-manager", YAML(`upgrade: {timeout: 10m}`), map[Attempt][]any{
 		FirstAttempt:    {attempting, Condition("Released", "True", "UpgradeSucceeded", success)},
 		BetweenAttempts: {Condition("Ready", "False", "UpgradeFailed", failure), failed},
 		NextAttempt:     {attempting, failed},
-		Succeeded:       {Condition("Ready", "True", "UpgradeSucceeded", success), Condition("Released", "True", "UpgradeSucceeded", success)},
+		Succeeded: {Condition("Ready", "True", "UpgradeSucceeded", success),
+			Condition("Released", "True", "UpgradeSucceeded", success)},
 	}[step]...)
 }
 
 // BehindCertManager are five releases that wait for it, two of them directly.
 func BehindCertManager() []Object {
 	return []Object{
-		Waiter("cozy-cert-manager", "issuers", "cozy-cert-manager/cert-manager"), Waiter("cozy-system", "cozystack-api", "cozy-cert-manager/cert-manager"),
-		Waiter("cozy-linstor", "linstor", "cozy-cert-manager/issuers"), Waiter("cozy-dashboard", "dashboard", "cozy-system/cozystack-api"),
+		Waiter("cozy-cert-manager", "issuers", "cozy-cert-manager/cert-manager"),
+		Waiter("cozy-system", "cozystack-api", "cozy-cert-manager/cert-manager"),
+		Waiter("cozy-linstor", "linstor", "cozy-cert-manager/issuers"),
+		Waiter("cozy-dashboard", "dashboard", "cozy-system/cozystack-api"),
 		Waiter("cozy-monitoring", "agents", "cozy-linstor/linstor"),
 	}
 }
 
 // BreakCertManager leaves that release retrying, with its chain, on a pod that cannot pull its image.
 func (c *Cluster) BreakCertManager(t T) {
-	pod := New("Pod", "cozy-cert-manager", "cert-manager-webhook-68f45747f-4gw4k", YAML(`spec: {containers: [{name: webhook, image: webhook}]}`))
+	pod := New("Pod", "cozy-cert-manager", "cert-manager-webhook-68f45747f-4gw4k",
+		YAML(`spec: {containers: [{name: webhook, image: webhook}]}`))
 	c.Apply(t, pod)
-	Check(t, c.patch(pod, YAML(`status: {phase: Pending, containerStatuses: [{name: webhook, image: webhook, state: {waiting: {reason: ImagePullBackOff}}}]}`), "status"))
+	Check(t,
+		c.patch(pod,
+			YAML(`status: {phase: Pending, containerStatuses: [{name: webhook, image: webhook, state: {waiting: `+
+				`{reason: ImagePullBackOff}}}]}`), "status"))
 	c.Apply(t, append(BehindCertManager(), CertManager(NextAttempt))...)
 }
 
@@ -86,8 +95,14 @@ func (c *Cluster) BreakCertManager(t T) {
 func BrokenSources() []Object {
 	return []Object{
 		New("OCIRepository", "cozy-system", "cozystack-packages", Object{"status": Object{"conditions": []any{
-			Condition("Ready", "False", "OCIArtifactPullFailed", "failed to pull"), Condition("FetchFailed", "True", "OCIArtifactPullFailed", "failed to pull"),
+			Condition("Ready", "False", "OCIArtifactPullFailed", "failed to pull"),
+			Condition("FetchFailed", "True", "OCIArtifactPullFailed", "failed to pull"),
 		}}}),
-		New("Package", "", "cozystack.velero", Object{"status": Object{"conditions": []any{Condition("Ready", "False", "VariantNotFound", "no such variant")}}}),
+		New("Package", "", "cozystack.velero",
+			Object{
+				"status": Object{
+					"conditions": []any{Condition("Ready", "False", "VariantNotFound", "no such variant")},
+				},
+			}),
 	}
 }

@@ -3,15 +3,18 @@ package lab
 // UpgradeTrouble makes each check of the flux and platform collectors hold, but for the apps API.
 func UpgradeTrouble() []Object {
 	failing := func(name, spec, message string) Object {
-		return New("HelmRelease", "apps", name, YAML(`{spec: %s, status: {conditions: [{type: Ready, status: "False", message: %q}]}}`, spec, message))
+		return New("HelmRelease", "apps", name,
+			YAML(`{spec: %s, status: {conditions: [{type: Ready, status: "False", message: %q}]}}`, spec, message))
 	}
 	renderedBy := func(parent string, object Object) Object {
-		object["metadata"].(Object)["labels"] = YAML(`{helm.toolkit.fluxcd.io/name: %s, helm.toolkit.fluxcd.io/namespace: apps}`, parent)
+		object["metadata"].(Object)["labels"] = YAML(
+			`{helm.toolkit.fluxcd.io/name: %s, helm.toolkit.fluxcd.io/namespace: apps}`, parent)
 		return object
 	}
 	workload := func(kind, namespace, name, tag string) Object {
 		return New(kind, namespace, name, YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
-  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "mirror.example:5000/%s:%s"}]}}}}`, name, tag))
+  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "mirror.example:5000/%s:%s"}]}}}}`,
+			name, tag))
 	}
 	return []Object{
 		Flux15(),
