@@ -35,8 +35,10 @@ type tab struct {
 func startChromium(t *testing.T) *rod.Browser {
 	profile := lab.TempDir(t)
 	flags := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-proxy-server",
-		"--host-resolver-rules=MAP exporter.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--hide-scrollbars", "--remote-debugging-port=0", "--user-data-dir=" + profile,
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--no-proxy-server",
+		"--host-resolver-rules=MAP exporter.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--hide-scrollbars",
+		"--remote-debugging-port=0", "--user-data-dir=" + profile,
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
@@ -63,18 +65,25 @@ func openPage(t *testing.T, daemon *lab.Daemon) tab {
 		proxy.ServeHTTP(w, r)
 	}))
 	t.Cleanup(front.Close)
-	page := tab{lab.Must(startChromium(t).Page(proto.TargetCreateTarget{URL: strings.Replace(front.URL, "127.0.0.1", "exporter.test", 1)}))(t), t}
+	page := tab{
+		lab.Must(
+			startChromium(t).Page(proto.TargetCreateTarget{
+				URL: strings.Replace(front.URL, "127.0.0.1", "exporter.test", 1),
+			}))(t), t}
 	page.resize(laptop)
 	page.await(`$('#report') && !isSecureContext`)
 	return page
 }
 
 func (p tab) resize(width int) {
-	lab.Check(p.t, p.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 1000, DeviceScaleFactor: 1}))
+	lab.Check(p.t,
+		p.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 1000, DeviceScaleFactor: 1}))
 }
 
 func (p tab) eval(expression string) (string, error) {
-	result, err := p.Eval(`() => { const $ = s => document.querySelector(s), all = s => [...document.querySelectorAll(s)]; return ` + expression + `}`)
+	result, err := p.Eval(
+		`() => { const $ = s => document.querySelector(s), all = s => [...document.querySelectorAll(s)]; return ` +
+			expression + `}`)
 	if err != nil {
 		return "", err
 	}
@@ -105,22 +114,28 @@ func (p tab) click(selector string) {
 
 func (p tab) clipboard() string {
 	p.value(`document.addEventListener('paste', e => { window.pasted = e.clipboardData.getData('text/plain') })`)
-	lab.Check(p.t, proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Commands: []string{"paste"}}.Call(p))
+	lab.Check(p.t,
+		proto.InputDispatchKeyEvent{Type: proto.InputDispatchKeyEventTypeKeyDown, Commands: []string{"paste"}}.Call(p))
 	p.await("window.pasted")
 	return p.value("window.pasted")
 }
 
 func (p tab) prefer(scheme string) {
-	lab.Check(p.t, proto.EmulationSetEmulatedMedia{Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}.Call(p))
+	lab.Check(p.t,
+		proto.EmulationSetEmulatedMedia{
+			Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		}.Call(p))
 }
 
-// requireFit tries both widths, and keeps a picture of each. Only a code block or a table's own frame may scroll sideways.
+// requireFit tries both widths, and keeps a picture of each. Only a code block or a table's own frame may scroll
+// sideways.
 func (p tab) requireFit(name string) {
 	p.t.Helper()
 	for _, width := range []int{phone, laptop} {
 		p.resize(width)
 		p.await(fmt.Sprintf(`innerWidth == %d && document.documentElement.scrollWidth <= innerWidth &&
 all('.members td, h1, h3, .copy').every(e => e.getBoundingClientRect().right <= innerWidth)`, width))
-		lab.WriteFile(p.t, cmp.Or(*screenshots, p.t.TempDir()), fmt.Sprintf("%s-%d.png", name, width), string(lab.Must(p.Screenshot(width == phone, nil))(p.t)))
+		lab.WriteFile(p.t, cmp.Or(*screenshots, p.t.TempDir()), fmt.Sprintf("%s-%d.png", name, width),
+			string(lab.Must(p.Screenshot(width == phone, nil))(p.t)))
 	}
 }

@@ -30,15 +30,19 @@ type installation struct {
 func install(t *testing.T, flags ...string) *installation {
 	in := &installation{Cluster: lab.StartCluster(t)}
 	in.central = lab.StartCentral(t, in.Cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
-	in.Apply(t, lab.New("Namespace", "", release, lab.YAML(`metadata: {labels: {pod-security.kubernetes.io/warn: restricted}}`)))
+	in.Apply(
+		t, lab.New("Namespace", "", release,
+			lab.YAML(`metadata: {labels: {pod-security.kubernetes.io/warn: restricted}}`)))
 	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"), flags...)
 	in.kubeconfig, _ = in.KubeconfigFor(t, in.token(t, ""))
 	return in
 }
 
 func (in *installation) upgrade(t *testing.T, chart string, flags ...string) {
-	out, err := in.Command("helm", append([]string{"upgrade", "--install", "--namespace", release, release, chart}, flags...)...).CombinedOutput()
-	if err != nil || strings.Contains(string(out), "PodSecurity") || strings.Contains(string(out), "WARNING: no admission policy") {
+	out, err := in.Command("helm",
+		append([]string{"upgrade", "--install", "--namespace", release, release, chart}, flags...)...).CombinedOutput()
+	if err != nil || strings.Contains(string(out), "PodSecurity") ||
+		strings.Contains(string(out), "WARNING: no admission policy") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
@@ -77,7 +81,8 @@ func TestThePolicyAdmitsOnlyTheScript(t *testing.T) {
 	in.Shell(t, "kubectl -n cozy-kubeovn create role peek --verb=get --resource=pods; "+
 		"kubectl -n cozy-kubeovn create rolebinding peek --role=peek --serviceaccount="+release+":"+release)
 	script := lab.ReadFile(t, lab.Path("internal", "central", "probe.sh"))
-	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"}, {"bash", "-c", script, "extra"}} {
+	for _, command := range [][]string{{"true"}, {"bash"}, {"sh", "-c", script}, {"bash", "-c", script + "true"},
+		{"bash", "-c", script, "extra"}} {
 		in.awaitRefusal(t, "only its probe script", func() (string, error) { return in.exec("", command...) })
 	}
 	in.Shell(t, "kubectl -n cozy-kubeovn exec ovn-central-1 -- true") // others are not confined
@@ -113,15 +118,22 @@ func TestTLSWithBasicAuth(t *testing.T) {
 	host, _, _ := net.SplitHostPort(address)
 	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
 	lab.Check(t, err)
-	config := lab.WriteFile(t, dir, "web-config.yaml", fmt.Sprintf("tls_server_config: {cert_file: %s, key_file: %s}\nbasic_auth_users: {prometheus: %q}\n",
-		lab.WriteFile(t, dir, "tls.crt", string(certificate)), lab.WriteFile(t, dir, "tls.key", string(key)),
-		lab.Must(bcrypt.GenerateFromPassword([]byte("right"), bcrypt.MinCost))(t)))
-	lab.Launch(t, exporter().Command("--kubeconfig="+plainCluster().ExporterKubeconfig, "--web.config.file="+config), address)
+	config := lab.WriteFile(t, dir, "web-config.yaml",
+		fmt.Sprintf("tls_server_config: {cert_file: %s, key_file: %s}\nbasic_auth_users: {prometheus: %q}\n",
+			lab.WriteFile(t, dir, "tls.crt", string(certificate)), lab.WriteFile(t, dir, "tls.key", string(key)),
+			lab.Must(bcrypt.GenerateFromPassword([]byte("right"), bcrypt.MinCost))(t)))
+	lab.Launch(t, exporter().Command("--kubeconfig="+plainCluster().ExporterKubeconfig, "--web.config.file="+config),
+		address)
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(certificate)
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 
-	for prefix, want := range map[string]int{"https://prometheus:right@": 200, "https://prometheus:wrong@": 401, "https://": 401, "http://prometheus:right@": 400} {
+	for prefix, want := range map[string]int{
+		"https://prometheus:right@": 200,
+		"https://prometheus:wrong@": 401,
+		"https://":                  401,
+		"http://prometheus:right@":  400,
+	} {
 		for _, route := range []string{"/metrics", "/", "/report.json", "/-/healthy"} {
 			lab.Eventually(t, patience, func() error {
 				response, err := client.Get(prefix + address + route)
@@ -144,7 +156,8 @@ func TestAnUpgradeKeepsEachScriptOfTheInstalledRelease(t *testing.T) {
 	in.Shell(t, `kubectl annotate --overwrite --field-manager=helm validatingadmissionpolicy `+release+
 		` 'cozystack-exporter/scripts=["one","older"]' 'cozystack-exporter/network-scripts=["two"]'`)
 	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"))
-	rules := in.Shell(t, "kubectl get validatingadmissionpolicy "+release+" -o jsonpath='{.spec.validations[*].expression}'")
+	rules := in.Shell(
+		t, "kubectl get validatingadmissionpolicy "+release+" -o jsonpath='{.spec.validations[*].expression}'")
 	requireContains(t, rules, `"one"`, `"two"`, "@@ ready")
 	if strings.Contains(rules, `"older"`) {
 		t.Errorf("a script of the release before the installed one is still admitted:\n%s", rules)

@@ -82,11 +82,13 @@ func (j *job) awaitExit(want int, meanwhile func()) {
 
 // manualsScript prepares one of the two scripts of the page on upgrades.
 func manualsScript(t *testing.T, cluster *lab.Cluster, number int, args ...string) *exec.Cmd {
-	return cluster.Command("sh", append([]string{"-c", withExporter(blocksOf(t, "upgrading-cozystack.md")[number]), "script"}, args...)...)
+	return cluster.Command("sh",
+		append([]string{"-c", withExporter(blocksOf(t, "upgrading-cozystack.md")[number]), "script"}, args...)...)
 }
 
 func component(name, version string) lab.Object {
-	return lab.New("Deployment", "cozy-system", name, lab.YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
+	return lab.New("Deployment", "cozy-system", name,
+		lab.YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
   template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "%s:%s"}]}}}}`, name, version))
 }
 
@@ -145,9 +147,15 @@ func TestAcceptedFindingsAndFailOn(t *testing.T) {
 	connect := "--kubeconfig=" + cluster.ExporterKubeconfig
 	accept := func(until string) string {
 		return "--accept=" + lab.WriteFile(t, t.TempDir(), "accept.yaml",
-			"version: 1\naccept:\n- {check: TenantHashDrift, labels: {tenant_namespace: tenant-s*}, reason: being retired, until: "+until+"}\n")
+			"version: 1\naccept:\n- {check: TenantHashDrift, labels: {tenant_namespace: tenant-s*}, reason: "+
+				"being retired, until: "+until+"}\n")
 	}
-	for flag, want := range map[string]int{"--fail-on=warning": 1, "--fail-on=critical": 0, accept("2999-01-01"): 0, accept("2020-01-01"): 1} {
+	for flag, want := range map[string]int{
+		"--fail-on=warning":  1,
+		"--fail-on=critical": 0,
+		accept("2999-01-01"): 0,
+		accept("2020-01-01"): 1,
+	} {
 		if _, exit := exporter().Once(t, connect, flag); exit != want {
 			t.Errorf("%s: exit status %d, want %d", flag, exit, want)
 		}
@@ -165,17 +173,22 @@ func rollingReboot(t *testing.T, wantExit int, comeBack func(*lab.Central, *lab.
 	cluster := lab.StartHealthyCluster(t)
 	dir := t.TempDir()
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
-	cluster.Shell(t, `for pod in $(kubectl -n cozy-kubeovn get pods -o name); do kubectl -n cozy-kubeovn patch $pod --type=merge -p \
-  '{"metadata":{"ownerReferences":[{"apiVersion":"apps/v1","kind":"ReplicaSet","name":"ovn-central","uid":"1","controller":true}]}}'; done`)
+	cluster.Shell(t,
+		`for pod in $(kubectl -n cozy-kubeovn get pods -o name); do kubectl -n cozy-kubeovn patch $pod --type=merge -p \
+  '{"metadata":{"ownerReferences":[{"apiVersion":"apps/v1","kind":"ReplicaSet",
+			"name":"ovn-central","uid":"1","controller":true}]}}'; done`)
 	cmd := manualsScript(t, cluster, 1, central.Members[0].Node(), central.Members[1].Node(), central.Members[2].Node())
-	cmd.Env = append(cmd.Env, "WAIT=40s", "REBOOT=sh "+lab.WriteFile(t, dir, "reboot", "cd "+dir+"; touch $1; while [ -e $1 ]; do sleep 0.2; done"))
+	cmd.Env = append(cmd.Env, "WAIT=40s",
+		"REBOOT=sh "+lab.WriteFile(t, dir, "reboot", "cd "+dir+"; touch $1; while [ -e $1 ]; do sleep 0.2; done"))
 	startJob(t, cmd).awaitExit(wantExit, func() {
 		for i, m := range central.Members {
 			if _, err := os.Stat(filepath.Join(dir, m.Node())); err != nil {
 				continue
 			}
 			m.PowerOff()
-			central.Members[(i+1)%3].Each(func(d *lab.Database) { lab.Eventually(t, patience, func() error { return d.Write(1, time.Second) }) })
+			central.Members[(i+1)%3].Each(func(d *lab.Database) {
+				lab.Eventually(t, patience, func() error { return d.Write(1, time.Second) })
+			})
 			comeBack(central, m)
 			rebooted++
 			lab.Check(t, os.Remove(filepath.Join(dir, m.Node())))

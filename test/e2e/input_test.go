@@ -17,19 +17,23 @@ func TestAClusterThatCannotBeReadGivesOneLineAndExit3(t *testing.T) {
 	t.Cleanup(func() { _ = silent.Close() })
 	stranger, _ := cluster.KubeconfigFor(t, "unknown-token")
 	cluster.Apply(t, lab.New("ServiceAccount", "rightless", "nobody", nil))
-	rightless, _ := cluster.KubeconfigFor(t, strings.TrimSpace(cluster.Shell(t, "kubectl -n rightless create token nobody")))
+	rightless, _ := cluster.KubeconfigFor(t,
+		strings.TrimSpace(cluster.Shell(t, "kubectl -n rightless create token nobody")))
 	live := func(kubeconfig string, flags ...string) []string {
 		return append(flags, "--once", "--kubeconfig="+kubeconfig)
 	}
 
 	for phrase, args := range map[string][]string{
-		`context "prod" does not`:                           live(cluster.Kubeconfig, "--context=prod"),
-		"connection refused":                                live(lab.WriteKubeconfig(t, lab.FreeAddress(t), "{token: x}")),
-		"cannot reach the API server":                       live(lab.WriteKubeconfig(t, silent.Addr().String(), "{token: x}")),
+		`context "prod" does not`: live(cluster.Kubeconfig, "--context=prod"),
+		"connection refused": live(lab.WriteKubeconfig(t, lab.FreeAddress(t),
+			"{token: x}")),
+		"cannot reach the API server": live(lab.WriteKubeconfig(t, silent.Addr().String(),
+			"{token: x}")),
 		"rejected the credentials":                          live(stranger),
 		"permission to list pods in namespace cozy-kubeovn": live(rightless),
 		"--ovn.namespace=kube-system":                       live(cluster.Kubeconfig, "--ovn.namespace=elsewhere"),
-		"--web.config.file":                                 {"--kubeconfig=" + cluster.Kubeconfig, "--log.level=error", "--web.config.file=" + dir + "/none"},
+		"--web.config.file": {"--kubeconfig=" + cluster.Kubeconfig, "--log.level=error",
+			"--web.config.file=" + dir + "/none"},
 	} {
 		t.Run(phrase, func(t *testing.T) {
 			t.Parallel()
@@ -57,7 +61,8 @@ func TestARealStatusCanBeJudgedFromAFile(t *testing.T) {
 
 func TestTheDaemonOutlivesAnAPIServerThatIsNotThere(t *testing.T) {
 	t.Parallel()
-	daemon := exporter().Start(t, "--kubeconfig="+lab.WriteKubeconfig(t, lab.FreeAddress(t), "{token: x}"), "--ovn.interval=50ms", "--log.format=json", "--log.level=debug")
+	daemon := exporter().Start(t, "--kubeconfig="+lab.WriteKubeconfig(t, lab.FreeAddress(t), "{token: x}"),
+		"--ovn.interval=50ms", "--log.format=json", "--log.level=debug")
 	lab.Eventually(t, patience, func() error {
 		if strings.Count(daemon.Log(), `"collector":"ovn"`) < 20 {
 			return errors.New("too few rounds yet")

@@ -30,7 +30,8 @@ var (
 func TestMain(m *testing.M) { session.Exit(m.Run()) }
 
 func ovnFlags(cluster *lab.Cluster, central *lab.Central) []string {
-	return []string{"--kubeconfig=" + cluster.ExporterKubeconfig, "--ovn.namespace=" + central.Namespace, "--ovn.interval=1s"}
+	return []string{"--kubeconfig=" + cluster.ExporterKubeconfig, "--ovn.namespace=" + central.Namespace,
+		"--ovn.interval=1s"}
 }
 
 func only(collector string, flags ...string) []string {
@@ -107,7 +108,9 @@ func awaitSeries(t *testing.T, d *lab.Daemon, prefix string, want ...string) {
 	t.Helper()
 	lab.Eventually(t, patience, func() error {
 		series := d.Metrics()
-		maps.DeleteFunc(series, func(name string, value float64) bool { return value == 0 || !strings.HasPrefix(name, prefix) })
+		maps.DeleteFunc(series, func(name string, value float64) bool {
+			return value == 0 || !strings.HasPrefix(name, prefix)
+		})
 		return sameSet(slices.Collect(maps.Keys(series)), want)
 	})
 }

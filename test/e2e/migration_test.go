@@ -12,7 +12,9 @@ import (
 
 func poolState(p lab.Pool, state string) string {
 	state, reason, _ := strings.Cut(state, ":")
-	return fmt.Sprintf(`cozystack_nodegroup_state{kubernetes_cluster=%q,node_group=%q,reason=%q,release_namespace=%q,state=%q}`, p.Cluster, p.Name, reason, p.Namespace, state)
+	return fmt.Sprintf(
+		`cozystack_nodegroup_state{kubernetes_cluster=%q,node_group=%q,reason=%q,release_namespace=%q,state=%q}`,
+		p.Cluster, p.Name, reason, p.Namespace, state)
 }
 
 func TestAFleetGoesThroughTheMigration(t *testing.T) {
@@ -23,11 +25,13 @@ func TestAFleetGoesThroughTheMigration(t *testing.T) {
 	long := lab.Pool{Namespace: "tenant-b", Cluster: "a-cluster-with-a-long-name", Name: "big-workers"}
 	expect := func(ofWeb, ofDB, ofLong string, findings ...string) lab.Report {
 		t.Helper()
-		awaitSeries(t, daemon, "cozystack_nodegroup_state", poolState(web, ofWeb), poolState(db, ofDB), poolState(long, ofLong))
+		awaitSeries(t, daemon, "cozystack_nodegroup_state", poolState(web, ofWeb), poolState(db, ofDB),
+			poolState(long, ofLong))
 		return awaitFindings(t, daemon, []string{"node_group"}, findings...)
 	}
 
-	newCluster := lab.Release("tenant-b", "kubernetes-new", "Kubernetes", lab.YAML(`values: {addons: {ingressNginx: {enabled: true}}}`))
+	newCluster := lab.Release("tenant-b", "kubernetes-new", "Kubernetes",
+		lab.YAML(`values: {addons: {ingressNginx: {enabled: true}}}`))
 	cluster.Apply(t, lab.Stamp(54), web.Parent("db"), long.Parent(), newCluster)
 	cluster.Apply(t, slices.Concat(web.Objects(false, false), db.Objects(false, false), long.Objects(false, false))...)
 	before := expect("pending", "pending", "will_skip:name_too_long", "big-workers NodeGroupWillBeSkipped")
@@ -42,7 +46,8 @@ func TestAFleetGoesThroughTheMigration(t *testing.T) {
 	for _, f := range after.Findings {
 		cluster.Shell(t, f.Remedy)
 	}
-	pinned := expect("adopted", "partial", "skipped:name_too_long", "db NodeGroupUnadopted", "big-workers NodeGroupUnadopted")
+	pinned := expect("adopted", "partial", "skipped:name_too_long", "db NodeGroupUnadopted",
+		"big-workers NodeGroupUnadopted")
 	for _, f := range pinned.Findings {
 		cluster.Shell(t, f.Remedy)
 	}
@@ -69,7 +74,8 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 			}
 		}
 		return sameSet(refusals, []string{
-			"tenant-large too_large", "tenant-deep too_deep", "tenant-typed parse_error", "tenant-bomb-child too_large", "tenant-wide-child too_large",
+			"tenant-large too_large", "tenant-deep too_deep", "tenant-typed parse_error", "tenant-bomb-child too_large",
+			"tenant-wide-child too_large",
 			"tenant-nested-child too_deep", "crowded too_many_node_groups", "large too_large", "typed malformed",
 		})
 	})
@@ -89,7 +95,8 @@ func TestOneTenantCannotBlindTheExporter(t *testing.T) {
 	}
 }
 
-var refusalPattern = regexp.MustCompile(`(?:kubernetes_cluster="(\w*)".*)?reason="(\w+)".*state="unknown"(?:,tenant_namespace="(.*)")?`)
+var refusalPattern = regexp.MustCompile(
+	`(?:kubernetes_cluster="(\w*)".*)?reason="(\w+)".*state="unknown"(?:,tenant_namespace="(.*)")?`)
 
 func TestBlindSpotsAreNoGreenLight(t *testing.T) {
 	t.Parallel()

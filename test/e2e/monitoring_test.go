@@ -135,8 +135,10 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	s.awaitSilence()
 	s.awaitAlertsEqualFindings(0)
 
-	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
-	cluster.Apply(t, append(lab.BrokenSources(), lab.Subnet("full", "", 254, 0), lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
+	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(),
+		[]lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
+	cluster.Apply(t, append(lab.BrokenSources(), lab.Subnet("full", "", 254, 0),
+		lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
 	cluster.BreakCertManager(t)
 	network.AddChassis("left-over", "gone", true)
 	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")
@@ -144,8 +146,9 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	s.awaitAlertsEqualFindings(20)
 
 	variables := strings.NewReplacer("$cluster", "lab", "$job", ".+", "$instance", ".+", "$__rate_interval", "1m")
-	queries := strings.Fields("ovn_member_connected ovn_member_last_msg_ms ovn_member_index_gap ovn_member_missing_reporter " +
-		"ovn_cluster_all_agree ovn_cluster_quorum ovn_consensus_suspect_stale")
+	queries := strings.Fields(
+		"ovn_member_connected ovn_member_last_msg_ms ovn_member_index_gap ovn_member_missing_reporter " +
+			"ovn_cluster_all_agree ovn_cluster_quorum ovn_consensus_suspect_stale")
 	for _, query := range append(queries, panelQueries(t)...) {
 		if len(s.Query(variables.Replace(query))) == 0 {
 			t.Errorf("no data for %s", query)

@@ -19,7 +19,8 @@ func startNetwork(t *testing.T) (*lab.Cluster, *lab.KubeOVN, []string) {
 func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 	t.Parallel()
 	// The other faults need a repair outside OVN, which their remedies lead to.
-	mendable := []string{"northd-all-down", "northd-paused", "northd-frozen", "northd-cut", "chassis-stale", "chassis-duplicate"}
+	mendable := []string{"northd-all-down", "northd-paused", "northd-frozen", "northd-cut", "chassis-stale",
+		"chassis-duplicate"}
 	for faults := range slices.Chunk(lab.NetworkFaults(), 3) {
 		t.Run("from "+faults[0].Name, func(t *testing.T) {
 			t.Parallel()
@@ -76,7 +77,9 @@ func TestOrdinaryLifeGivesNoNetworkFinding(t *testing.T) {
 		case 5, 20:
 			active.Start() // a failover
 		case 12:
-			network.Members[slices.IndexFunc(network.Members, func(m *lab.Member) bool { return m.Northd != active })].Northd.Start()
+			network.Members[slices.IndexFunc(network.Members, func(m *lab.Member) bool {
+				return m.Northd != active
+			})].Northd.Start()
 		}
 		lab.Check(t, network.AddPorts(5))
 		time.Sleep(time.Second)

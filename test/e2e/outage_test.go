@@ -88,19 +88,25 @@ func TestAnAPIServerOutageIsAdmittedAndOutlived(t *testing.T) {
 
 func TestAFailingKubeletAffectsItsMemberAlone(t *testing.T) {
 	t.Parallel()
-	for phrase, mode := range map[string]lab.KubeletMode{"no answer within": lab.NeverAnswers, "stream ended": lab.CutsAnswers, "limit of 1 MiB": lab.EndlessOutput} {
+	for phrase, mode := range map[string]lab.KubeletMode{
+		"no answer within": lab.NeverAnswers,
+		"stream ended":     lab.CutsAnswers,
+		"limit of 1 MiB":   lab.EndlessOutput,
+	} {
 		t.Run(phrase, func(t *testing.T) {
 			t.Parallel()
 			central, flags := startOVN(t, lab.CentralOptions{})
 			daemon, other := startPair(t, flags...)
 			central.Members[0].SetKubelet(mode)
 			lab.Eventually(t, patience, func() error {
-				if f := awaitFindings(t, daemon, []string{"member"}, "ovn-central-1 OVNMemberUnreachable").Findings[0]; !strings.Contains(f.Detail, phrase) {
+				if f := awaitFindings(t, daemon, []string{"member"},
+					"ovn-central-1 OVNMemberUnreachable").Findings[0]; !strings.Contains(f.Detail, phrase) {
 					return fmt.Errorf("want %q in %q", phrase, f.Detail)
 				}
 				return nil
 			})
-			awaitSeries(t, daemon, "cozystack_ovn_has_quorum", `cozystack_ovn_has_quorum{db="nb"}`, `cozystack_ovn_has_quorum{db="sb"}`)
+			awaitSeries(t, daemon, "cozystack_ovn_has_quorum", `cozystack_ovn_has_quorum{db="nb"}`,
+				`cozystack_ovn_has_quorum{db="sb"}`)
 			other.Terminate()
 			for _, m := range central.Members {
 				m.SetKubelet(mode)

@@ -21,7 +21,9 @@ func awaitFault(t *testing.T, flags []string, fault lab.Fault) (report lab.Repor
 	t.Helper()
 	lab.Eventually(t, patience, func() error {
 		report, exit = exporter().Once(t, flags...)
-		got := slices.DeleteFunc(checksOf(report, "db"), func(check string) bool { return slices.Contains(fault.Maybe, check) })
+		got := slices.DeleteFunc(checksOf(report, "db"), func(check string) bool {
+			return slices.Contains(fault.Maybe, check)
+		})
 		return sameSet(got, fault.Want)
 	})
 	return report, exit
@@ -69,7 +71,8 @@ func TestHealthyShapes(t *testing.T) {
 			daemon := exporter().Start(t, flags...)
 			awaitHealthy(t, daemon)
 			series := daemon.Metrics()
-			if got, ok := series[`cozystack_ovn_failure_tolerance{db="sb"}`]; !ok || got != c.tolerance || series[`cozystack_ovn_has_quorum{db="nb"}`] != 1 {
+			if got, ok := series[`cozystack_ovn_failure_tolerance{db="sb"}`]; !ok || got != c.tolerance ||
+				series[`cozystack_ovn_has_quorum{db="nb"}`] != 1 {
 				t.Errorf("want quorum and a tolerance of %v:\n%s", c.tolerance, daemon.Get("/metrics"))
 			}
 			daemon.Terminate()
@@ -89,19 +92,23 @@ func TestABusyCompactingClusterThatHandsOverIsHealthy(t *testing.T) {
 	central, flags := startOVN(t, lab.CentralOptions{ElectionTimer: 5 * time.Second})
 	daemon := exporter().Start(t, flags...)
 	for round := range 3 {
-		leader := central.Members[slices.IndexFunc(central.Members, func(m *lab.Member) bool { return m.NB.Is("leader") })].NB
+		leader := central.Members[slices.IndexFunc(central.Members, func(m *lab.Member) bool {
+			return m.NB.Is("leader")
+		})].NB
 		lab.Check(t, leader.Write(200, patience))
 		lab.Must(leader.Appctl("ovsdb-server/compact"))(t)
 		lab.Must(leader.Appctl("cluster/failure-test", "transfer-leadership"))(t)
 		relabelled := make(chan struct{})
-		time.AfterFunc(2*time.Second, func() { central.Relabel(); close(relabelled) }) // as late as the real checker may be
+		// As late as the real checker may be.
+		time.AfterFunc(2*time.Second, func() { central.Relabel(); close(relabelled) })
 		report, exit := exporter().Once(t, flags...)
 		<-relabelled
 		if exit != 0 {
 			t.Fatalf("round %d: %+v", round, report)
 		}
 	}
-	awaitSeries(t, daemon, "cozystack_ovn_leader_changes_total", `cozystack_ovn_leader_changes_total{db="nb",reason="leadership_transfer"}`)
+	awaitSeries(t, daemon, "cozystack_ovn_leader_changes_total",
+		`cozystack_ovn_leader_changes_total{db="nb",reason="leadership_transfer"}`)
 }
 
 func TestAFailoverIsCountedAndHeals(t *testing.T) {
@@ -109,7 +116,8 @@ func TestAFailoverIsCountedAndHeals(t *testing.T) {
 	central, flags := startOVN(t, lab.CentralOptions{})
 	daemon := exporter().Start(t, flags...)
 	central.Members[0].NB.Stop()
-	awaitSeries(t, daemon, `cozystack_ovn_leader_changes_total{db="nb"`, `cozystack_ovn_leader_changes_total{db="nb",reason="timeout"}`)
+	awaitSeries(t, daemon, `cozystack_ovn_leader_changes_total{db="nb"`,
+		`cozystack_ovn_leader_changes_total{db="nb",reason="timeout"}`)
 	central.Members[0].NB.Start()
 	awaitRelabelled(t, central, daemon, nil)
 }
@@ -133,7 +141,8 @@ func TestTheKickWorksAsPasted(t *testing.T) {
 	report, _ := awaitFault(t, flags, fault)
 	for _, f := range report.Findings {
 		// Without KUBECONFIG: the command must itself name the cluster that was judged.
-		twice := lab.Command("env", "KUBECONFIG=/dev/null", "KUBECACHEDIR="+t.TempDir(), "bash", "-ec", f.Remedy+"\n"+f.Remedy)
+		twice := lab.Command("env", "KUBECONFIG=/dev/null", "KUBECACHEDIR="+t.TempDir(), "bash", "-ec",
+			f.Remedy+"\n"+f.Remedy)
 		requireContains(t, f.Remedy, "This kick is safe")
 		requireContains(t, lab.Output(t, twice), "Not kicked")
 	}
@@ -146,7 +155,8 @@ func TestALostNodeIsOneFindingForEachDatabase(t *testing.T) {
 	daemon := exporter().Start(t, flags...)
 	lost := central.Members[0]
 	lost.PowerOff()
-	for _, f := range awaitRelabelled(t, central, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown", "sb ovn-central-1 OVNMemberDown").Findings {
+	for _, f := range awaitRelabelled(t, central, daemon, []string{"db", "member"}, "nb ovn-central-1 OVNMemberDown",
+		"sb ovn-central-1 OVNMemberDown").Findings {
 		requireContains(t, f.Detail, lost.Node())
 	}
 	lost.DeletePod()
@@ -174,7 +184,8 @@ func TestPlainKubeOVNIsQuietlyHealthy(t *testing.T) {
 		states += fmt.Sprint(report.Collectors[name].State, " ")
 	}
 	result := lab.Run(t, exporter().Command(append(flags, "--once")...))
-	if states != "ok absent absent absent absent " || result.Exit != 0 || result.Stderr != "" || strings.Contains(result.Stdout, "\x1b") {
+	if states != "ok absent absent absent absent " || result.Exit != 0 || result.Stderr != "" ||
+		strings.Contains(result.Stdout, "\x1b") {
 		t.Fatalf("%s%+v", states, result)
 	}
 	requireContains(t, result.Stdout, "has quorum, can lose 1 more", "ovn-central-1", "OK: no findings")

@@ -13,8 +13,10 @@ import (
 
 func startPage(t *testing.T) (*lab.Cluster, *lab.Central, *lab.Daemon, tab) {
 	cluster := lab.StartHealthyCluster(t)
-	network := lab.StartKubeOVN(lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true}))
-	daemon := lab.Launch(t, cluster.Command(string(exporter()), "--ovn.interval=1s"), lab.FreeAddress(t)).Await("/-/ready")
+	network := lab.StartKubeOVN(lab.StartCentral(t, cluster,
+		lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true}))
+	daemon := lab.Launch(t, cluster.Command(string(exporter()), "--ovn.interval=1s"),
+		lab.FreeAddress(t)).Await("/-/ready")
 	awaitHealthy(t, daemon)
 	return cluster, network.Central, daemon, openPage(t, daemon)
 }
@@ -22,7 +24,8 @@ func startPage(t *testing.T) (*lab.Cluster, *lab.Central, *lab.Daemon, tab) {
 func TestThePageUpdatesInPlace(t *testing.T) {
 	t.Parallel()
 	cluster, central, daemon, page := startPage(t)
-	page.await(`document.title.startsWith('OK') && !$('.wrong') && $('#list-tenants').textContent.includes('tenant-shop')`)
+	page.await(
+		`document.title.startsWith('OK') && !$('.wrong') && $('#list-tenants').textContent.includes('tenant-shop')`)
 	page.requireFit("healthy")
 
 	cluster.BreakCertManager(t)
@@ -46,11 +49,14 @@ func TestThePageUpdatesInPlace(t *testing.T) {
 	if copied := page.clipboard(); strings.TrimSpace(copied) != report.Findings[0].Remedy {
 		t.Errorf("copied %q", copied)
 	}
-	page.await(`all('pre span').filter(e => e.textContent.includes('WARNING')).map(e => getComputedStyle(e).fontWeight >= 600).join() == 'true'`)
-	page.await(`all('#collectors tr').filter(e => /^(ovn|flux)$/.test(e.cells[0].textContent)).map(e => e.cells[1].textContent).join() == 'warning,warning'`)
+	page.await(`all('pre span').filter(e => e.textContent.includes('WARNING')).map(e => ` +
+		`getComputedStyle(e).fontWeight >= 600).join() == 'true'`)
+	page.await(`all('#collectors tr').filter(e => /^(ovn|flux)$/.test(e.cells[0].textContent)).map(e => ` +
+		`e.cells[1].textContent).join() == 'warning,warning'`)
 
 	page.click("#findings h3 a")
-	page.await(`$('.manual h1')?.textContent == 'OVNStaleServer' && $('pre').textContent.includes('server_id=` + report.Findings[0].Labels["server_id"] + `')`)
+	page.await(`$('.manual h1')?.textContent == 'OVNStaleServer' && $('pre').textContent.includes('server_id=` +
+		report.Findings[0].Labels["server_id"] + `')`)
 	page.requireFit("runbook")
 	page.click(`nav a[href="./"]`)
 	page.await(`$('.manual a[href="HelmReleaseStuck"]')`)
@@ -68,17 +74,20 @@ func TestThePageShowsDangerAndItsOwnAge(t *testing.T) {
 		t.Error("the page ignores the colour scheme")
 	}
 	central.Break(lab.FaultNamed(t, "quorum-lost"))
-	page.await(`all('#databases .critical').some(e => e.textContent.includes('NO QUORUM') && getComputedStyle(e).fontWeight >= 600)`)
+	page.await(`all('#databases .critical').some(e => e.textContent.includes('NO QUORUM') && ` +
+		`getComputedStyle(e).fontWeight >= 600)`)
 	page.requireFit("critical")
 
 	daemon.Signal(syscall.SIGSTOP)
-	page.await(`!$('#stale').hidden && document.title.startsWith('STALE') && getComputedStyle($('#verdict')).filter.includes('grayscale')`)
+	page.await(`!$('#stale').hidden && document.title.startsWith('STALE') && ` +
+		`getComputedStyle($('#verdict')).filter.includes('grayscale')`)
 	page.requireFit("stale")
 	daemon.Signal(syscall.SIGCONT)
 	page.await(`$('#stale').hidden`)
 
 	cluster.APIServer.Kill()
-	page.await(`document.title.startsWith('UNKNOWN') && document.body.innerText.split('cannot reach the API server').length == 2`)
+	page.await(`document.title.startsWith('UNKNOWN') && document.body.innerText.split('cannot reach the API ` +
+		`server').length == 2`)
 	page.requireFit("blind")
 }
 
@@ -87,11 +96,14 @@ func TestThePageGroupsFiltersAndKeepsHostileTextAsText(t *testing.T) {
 	cluster, _, _, page := startPage(t)
 	cluster.Apply(t, append(lab.HostileObjects(), lab.DriftedTenant())...)
 	for i := range 40 {
-		cluster.Apply(t, lab.New("HelmRelease", "tenant-root", fmt.Sprint("hostile-", i), lab.Object{"spec": lab.Object{"dependsOn": []any{lab.Object{"name": lab.HostileName}}}}))
+		cluster.Apply(t, lab.New("HelmRelease", "tenant-root", fmt.Sprint("hostile-", i),
+			lab.Object{"spec": lab.Object{"dependsOn": []any{lab.Object{"name": lab.HostileName}}}}))
 	}
-	page.await(`all('#findings summary').filter(e => e.textContent.includes('HelmReleaseDependencyMissing × 40')).length == 1`)
+	page.await(`all('#findings summary').filter(e => e.textContent.includes('HelmReleaseDependencyMissing × ` +
+		`40')).length == 1`)
 	page.value(`all('details').forEach(e => e.open = true)`)
-	page.await(`document.body.innerText.includes('<img src=x') && !$('img') && $('#list-tenants tbody td').className == 'wrong'`)
+	page.await(`document.body.innerText.includes('<img src=x') && !$('img') && $('#list-tenants tbody ` +
+		`td').className == 'wrong'`)
 	page.requireFit("hostile")
 
 	page.click("#filter")

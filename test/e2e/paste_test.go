@@ -22,15 +22,19 @@ var (
 
 // blocksOf returns the shell blocks of a page of the manual.
 func blocksOf(t *testing.T, path ...string) (blocks []string) {
-	for _, block := range blockPattern.FindAllStringSubmatch(lab.ReadFile(t, lab.Path(append([]string{"docs"}, path...)...)), -1) {
+	for _, block := range blockPattern.FindAllStringSubmatch(lab.ReadFile(t,
+		lab.Path(append([]string{"docs"}, path...)...)), -1) {
 		blocks = append(blocks, block[1])
 	}
 	return blocks
 }
 
-// runbookScript is every command of a finding's runbook, filled in from its labels, and else from pairs of name and value.
+// runbookScript is every command of a finding's runbook, filled in from its labels, and else from pairs of name and
+// value.
 func runbookScript(t *testing.T, f lab.Finding, pairs ...string) string {
-	return settingsPattern.ReplaceAllStringFunc(strings.Join(blocksOf(t, "runbooks", f.Check+".md"), ""), func(line string) string {
+	return settingsPattern.ReplaceAllStringFunc(strings.Join(blocksOf(t, "runbooks", f.Check+".md"), ""), func(
+		line string,
+	) string {
 		for i := 0; i < len(pairs); i += 2 {
 			line += " " + pairs[i] + "=" + pairs[i+1]
 		}

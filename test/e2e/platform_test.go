@@ -47,9 +47,11 @@ func TestFluxRemediesWorkAsPasted(t *testing.T) {
 	cluster, daemon := startCozystack(t, only("flux", "--collector.platform")...)
 	cluster.Apply(t, lab.UpgradeTrouble()...)
 	labels := []string{"release", "cause", "hazard", "workload", "object", "component"}
-	lasting := []string{"lonely HelmReleaseDependencyMissing", "db immutable_field HelmReleaseNeedsAction", "db WorkloadNotOperational", "cozystack-api ComponentVersionSkew"}
+	lasting := []string{"lonely HelmReleaseDependencyMissing", "db immutable_field HelmReleaseNeedsAction",
+		"db WorkloadNotOperational", "cozystack-api ComponentVersionSkew"}
 	report := awaitFindings(t, daemon, labels, append(lasting,
-		"parent HelmReleaseDeadlock", "child HelmReleaseDeadlock", "forced force_with_ssa UpgradeHazard", "stray CozystackObjectMisplaced")...)
+		"parent HelmReleaseDeadlock", "child HelmReleaseDeadlock", "forced force_with_ssa UpgradeHazard",
+		"stray CozystackObjectMisplaced")...)
 	for _, f := range report.Findings {
 		if f.Check != "HelmReleaseDependencyMissing" { // which opens an editor
 			// No garbage collector runs here to finish a deletion.
@@ -59,6 +61,7 @@ func TestFluxRemediesWorkAsPasted(t *testing.T) {
 	}
 	// With the cycle broken, the parent's own timeout is what is left of it.
 	awaitFindings(t, daemon, labels, append(lasting, "parent workload_not_ready HelmReleaseStuck")...)
-	requireContains(t, cluster.Shell(t, "kubectl -n apps get statefulset db -o jsonpath={.metadata.finalizers}"), "orphan")
+	requireContains(t, cluster.Shell(t, "kubectl -n apps get statefulset db -o jsonpath={.metadata.finalizers}"),
+		"orphan")
 	requireClean(t, daemon.Get("/metrics"))
 }

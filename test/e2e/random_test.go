@@ -19,7 +19,8 @@ var (
 	steps = flag.Int("steps", 12, "random faults for each size of cluster")
 	seed  = flag.Uint64("seed", 1, "seed of the random faults")
 
-	stalePattern = regexp.MustCompile(`^cozystack_ovn_server_stale\{address="tcp:\[(.*)\]:\d+",db="nb",server_id="(.*)"\}`)
+	stalePattern = regexp.MustCompile(
+		`^cozystack_ovn_server_stale\{address="tcp:\[(.*)\]:\d+",db="nb",server_id="(.*)"\}`)
 )
 
 // settleTime outlasts an election, and a leader's stepping down, at a timer of 1 s.
@@ -155,7 +156,9 @@ func (c *chaos) look() (quorum, known bool) {
 	for name, value := range series {
 		if stale := stalePattern.FindStringSubmatch(name); stale != nil && value == 1 {
 			c.staleSeen++
-			if slices.ContainsFunc(c.Members, func(m *lab.Member) bool { return m.IP == stale[1] && c.ids[m] != "" && c.ids[m][:4] == stale[2] }) {
+			if slices.ContainsFunc(c.Members, func(m *lab.Member) bool {
+				return m.IP == stale[1] && c.ids[m] != "" && c.ids[m][:4] == stale[2]
+			}) {
 				c.Fatalf("%s is alive:\n%s", name, c.daemon.Get("/report.json"))
 			}
 		}
@@ -195,7 +198,8 @@ func (c *chaos) verify() (quorum bool) {
 	return quorum
 }
 
-// tryStopping stops a member that the exporter has called spare for some rounds, and needs a write to commit without it.
+// tryStopping stops a member that the exporter has called spare for some rounds, and needs a write to commit
+// without it.
 func (c *chaos) tryStopping(m *lab.Member) {
 	series := fmt.Sprintf(`cozystack_ovn_member_ok_to_stop{db="nb",member=%q,node=%q}`, m.Name, m.Node())
 	for range 3 {
@@ -238,16 +242,19 @@ func TestRandomFaults(t *testing.T) {
 			c.reset()
 			lab.Eventually(t, patience, func() error {
 				g, d, m := c.footprint()
-				summary := fmt.Sprintf("goroutines %v to %v, descriptors %v to %v, MiB %.0f to %.0f", goroutines, g, descriptors, d, memory, m)
+				summary := fmt.Sprintf("goroutines %v to %v, descriptors %v to %v, MiB %.0f to %.0f", goroutines, g,
+					descriptors, d, memory, m)
 				if g > goroutines+5 || d > descriptors+2 || m > memory+16 {
 					return errors.New(summary)
 				}
-				t.Logf("%d steps with quorum, %d without, %d sightings of a stale server; %s", c.withQuorum, c.withoutQuorum, c.staleSeen, summary)
+				t.Logf("%d steps with quorum, %d without, %d sightings of a stale server; %s", c.withQuorum,
+					c.withoutQuorum, c.staleSeen, summary)
 				return nil
 			})
 			slices.Sort(c.delays)
 			if len(c.delays) > 0 {
-				t.Logf("%d members stopped on ok_to_stop; %d changes of verdict, right after %s (median) and %s (worst)",
+				t.Logf(
+					"%d members stopped on ok_to_stop; %d changes of verdict, right after %s (median) and %s (worst)",
 					c.stopsTried, len(c.delays), c.delays[len(c.delays)/2], c.delays[len(c.delays)-1])
 			}
 			c.daemon.Terminate()
@@ -267,8 +274,8 @@ func (c *chaos) run() {
 			continue
 		}
 		// Wipes can end a cluster for good, and nothing more is learnt from that one.
-		c.withoutQuorum = c.withoutQuorum + 1
-		lost = lost + 1
+		c.withoutQuorum++
+		lost++
 		if lost == 4 {
 			c.reset()
 			lost = 0

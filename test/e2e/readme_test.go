@@ -12,7 +12,8 @@ func TestTheReadmeShowsARealReport(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	cluster.BreakCertManager(t)
 	report := lab.Run(t, cluster.Command(string(exporter()), only("flux", "--once")...)).Stdout
-	golden.Section(t, lab.Path("README.md"), "report", "```text\n$ cozystack-exporter --once --collector.disable-defaults --collector.flux\n"+report+"```\n")
+	golden.Section(t, lab.Path("README.md"), "report",
+		"```text\n$ cozystack-exporter --once --collector.disable-defaults --collector.flux\n"+report+"```\n")
 }
 
 func TestTheInstallPagesTestAlertHasItsFinding(t *testing.T) {

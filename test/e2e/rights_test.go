@@ -103,7 +103,9 @@ func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
 	awaitState(t, daemon, "ok", "", "ovn", "network", "tenants", "migration", "flux", "platform")
 
 	// A WebSocket is a GET, of which the API server asks create too. The log shows only the former.
-	unused := slices.DeleteFunc(in.grantedRights(t), func(r right) bool { return r == right{"create", "", "pods/exec", ""} })
+	unused := slices.DeleteFunc(in.grantedRights(t), func(r right) bool {
+		return r == right{"create", "", "pods/exec", ""}
+	})
 	lab.Eventually(t, patience, func() error {
 		requests := in.ExporterRequests(t)
 		unused = slices.DeleteFunc(unused, func(r right) bool { return slices.ContainsFunc(requests, r.serves) })
@@ -135,11 +137,14 @@ func TestAMissingRightIsExitStatus3AndIsNamed(t *testing.T) {
 		if missing.verb == "watch" || missing.verb == "get" || missing.resource == "namespaces" {
 			continue
 		}
-		_, restore := in.revoke(t, func(r right) bool { return r.resource == missing.resource && r.name == missing.name })
+		_, restore := in.revoke(t, func(r right) bool {
+			return r.resource == missing.resource && r.name == missing.name
+		})
 		lab.Eventually(t, patience, func() error {
 			report, exit := exporter().Once(t, "--kubeconfig="+in.kubeconfig)
 			for _, c := range report.Collectors {
-				named := strings.Contains(c.Error, "missing RBAC permission to") && strings.Contains(c.Error, missing.resource)
+				named := strings.Contains(c.Error, "missing RBAC permission to") &&
+					strings.Contains(c.Error, missing.resource)
 				if exit == 3 && c.State == "failed" && named {
 					return nil
 				}

@@ -43,9 +43,11 @@ func findingOf(t *testing.T, report lab.Report, check string) lab.Finding {
 func TestFollowingTheRunbookClearsTheFault(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ fault, runbook string }{
-		{"quorum-lost", "OVNQuorumLost"}, {"all-down", "OVNQuorumLost"}, {"split-brain", "OVNSplitBrain"}, {"standalone", "OVNSplitBrain"},
+		{"quorum-lost", "OVNQuorumLost"}, {"all-down", "OVNQuorumLost"}, {"split-brain", "OVNSplitBrain"},
+		{"standalone", "OVNSplitBrain"},
 		{"storage-failed", "OVNStorageFailed"}, {"rejoined", "OVNStaleServer"}, {"frozen", "OVNMemberDown"},
-		{"stuck-joining", "OVNMemberNotInCluster"}, {"left", "OVNMemberNotInCluster"}, {"wrong-label", "OVNLeaderLabelWrong"},
+		{"stuck-joining", "OVNMemberNotInCluster"}, {"left", "OVNMemberNotInCluster"},
+		{"wrong-label", "OVNLeaderLabelWrong"},
 	} {
 		t.Run(c.fault+" "+c.runbook, func(t *testing.T) {
 			t.Parallel()
@@ -90,7 +92,9 @@ func TestPastingEverythingKeepsTheQuorum(t *testing.T) {
 			central, flags := startOVN(t, lab.CentralOptions{})
 			central.Break(fault)
 			report, _ := awaitFault(t, flags, fault)
-			for _, f := range slices.CompactFunc(report.Findings, func(a, b lab.Finding) bool { return a.Check == b.Check && a.Labels["member"] == b.Labels["member"] }) {
+			for _, f := range slices.CompactFunc(report.Findings, func(a, b lab.Finding) bool {
+				return a.Check == b.Check && a.Labels["member"] == b.Labels["member"]
+			}) {
 				script := f.Remedy + "\n" + ovnRunbook(t, central, f)
 				pasteBlind(t, plainCluster(), script)
 				paste(t, plainCluster(), script)
@@ -128,9 +132,14 @@ func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
 	t.Parallel()
 	central, flags := startOVN(t, lab.CentralOptions{ElectionTimer: 3 * time.Second})
 	before := podIDs(t, central)
-	live := map[string]string{"db": "nb", "server_id": central.Members[2].NB.ServerID()[:4], "node": central.Members[2].Node()}
+	live := map[string]string{
+		"db":        "nb",
+		"server_id": central.Members[2].NB.ServerID()[:4],
+		"node":      central.Members[2].Node(),
+	}
 	for _, path := range lab.Must(filepath.Glob(lab.Path("docs", "runbooks", "OVN*.md")))(t) {
-		script := ovnRunbook(t, central, lab.Finding{Check: strings.TrimSuffix(filepath.Base(path), ".md"), Labels: live})
+		script := ovnRunbook(t, central,
+			lab.Finding{Check: strings.TrimSuffix(filepath.Base(path), ".md"), Labels: live})
 		paste(t, plainCluster(), strings.ReplaceAll(script, "--wait=5m", "--once"))
 		if podIDs(t, central) != before {
 			t.Fatalf("%s deleted a pod", path)
@@ -138,7 +147,8 @@ func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
 	}
 	awaitFault(t, flags, lab.Fault{})
 	// OVNElectionStorm is the one that is meant to change something.
-	requireContains(t, lab.Must(central.Members[2].NB.Appctl("cluster/status", "OVN_Northbound"))(t), "Election timer: 6000")
+	requireContains(t, lab.Must(central.Members[2].NB.Appctl("cluster/status", "OVN_Northbound"))(t),
+		"Election timer: 6000")
 }
 
 func TestTheRebuildKeepsTheData(t *testing.T) {
@@ -158,12 +168,15 @@ func TestTheRebuildKeepsTheData(t *testing.T) {
 	// Without their label, the pods stand in for the rescue pods.
 	survivor.Each((*lab.Database).Stop)
 	run(`kubectl -n "$ns" label pods --all app-`)
-	steps := fmt.Sprintf("set_aside %s; set_aside %s; last_entry nb %[2]s; rebuild nb %[2]s %[1]s; rebuild sb %[2]s %[1]s\n", first.Name, survivor.Name)
+	steps := fmt.Sprintf(
+		"set_aside %s; set_aside %s; last_entry nb %[2]s; rebuild nb %[2]s %[1]s; rebuild sb %[2]s %[1]s\n", first.Name,
+		survivor.Name)
 	pasteBlind(t, plainCluster(), functions+steps)
 	requireContains(t, run(steps+steps), "term:", "index:", "OVN_Northbound", "OVN_Southbound")
 
 	first.Each((*lab.Database).Start)
-	rows := run(fmt.Sprintf("inside %s ovsdb-client dump unix:/var/run/ovn/ovnnb_db.sock OVN_Northbound Address_Set name; tar -tf %s-files.tar", first.Name, survivor.Name))
+	rows := run(fmt.Sprintf("inside %s ovsdb-client dump unix:/var/run/ovn/ovnnb_db.sock OVN_Northbound Address_Set "+
+		"name; tar -tf %s-files.tar", first.Name, survivor.Name))
 	requireContains(t, rows, "ovnnb_db.db")
 	if strings.Count(rows, "\nlab") != 7 {
 		t.Errorf("want the 7 rows:\n%s", rows)
@@ -174,7 +187,8 @@ func TestTheRebuildKeepsTheData(t *testing.T) {
 func TestTheOtherRunbooksRunTwiceAndMakeNothingWorse(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartHealthyCluster(t)
-	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), lab.BrokenSources(), []lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
+	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), lab.BrokenSources(),
+		[]lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
 	cluster.BreakCertManager(t)
 	flags := []string{"--kubeconfig=" + cluster.Kubeconfig}
 	before, _ := exporter().Once(t, flags...)
@@ -184,10 +198,12 @@ func TestTheOtherRunbooksRunTwiceAndMakeNothingWorse(t *testing.T) {
 	}
 	after, _ := exporter().Once(t, flags...)
 	mended := func(check string) bool { return check == "NodeGroupAtRisk" || check == "CozystackObjectMisplaced" }
-	if err := sameSet(checksOf(after), slices.DeleteFunc(checksOf(before), mended)); err != nil || len(after.Findings) != len(before.Findings)-2 {
+	if err := sameSet(checksOf(after), slices.DeleteFunc(checksOf(before), mended)); err != nil ||
+		len(after.Findings) != len(before.Findings)-2 {
 		t.Errorf("%v; before: %v", err, checksOf(before))
 	}
-	for _, object := range []string{"-n tenant-root helmrelease tenant-shop", "-n cozy-cert-manager helmrelease cert-manager", "-n cozy-system ocirepository cozystack-packages"} {
+	for _, object := range []string{"-n tenant-root helmrelease tenant-shop",
+		"-n cozy-cert-manager helmrelease cert-manager", "-n cozy-system ocirepository cozystack-packages"} {
 		requireContains(t, cluster.Shell(t, "kubectl get -o yaml "+object), "reconcile.fluxcd.io/requestedAt")
 	}
 }

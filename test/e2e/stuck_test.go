@@ -38,7 +38,8 @@ func TestARetryCycleFiresOnceAndClearsOnce(t *testing.T) {
 		}
 	}
 	lab.Eventually(t, patience, func() error {
-		if f := daemon.Report().Findings[0]; f.Blocked != 5 || f.Since == "" || !strings.Contains(f.Detail, "ImagePullBackOff") {
+		if f := daemon.Report().Findings[0]; f.Blocked != 5 || f.Since == "" ||
+			!strings.Contains(f.Detail, "ImagePullBackOff") {
 			return fmt.Errorf("%+v", f)
 		}
 		return nil
@@ -51,7 +52,8 @@ func TestARetryCycleFiresOnceAndClearsOnce(t *testing.T) {
 		}
 		return nil
 	})
-	if got, changes := received(), daemon.Report().Changes; len(changes) != 2 || !slices.Equal(got, []string{"firing HelmReleaseStuck cert-manager", "resolved HelmReleaseStuck cert-manager"}) {
+	if got, changes := received(), daemon.Report().Changes; len(changes) != 2 ||
+		!slices.Equal(got, []string{"firing HelmReleaseStuck cert-manager", "resolved HelmReleaseStuck cert-manager"}) {
 		t.Errorf("notifications %q, changes %v", got, changes)
 	}
 }
@@ -68,7 +70,8 @@ func randomReleases(seed uint64) (releases []lab.Object) {
 		}
 		waiter := lab.Waiter(namespace, name, fmt.Sprint(namespace, "/r", random.IntN(size)))
 		releases = append(releases, []lab.Object{
-			in("True", "InstallSucceeded", "Helm install succeeded"), in("False", "InstallFailed", "Helm install failed: no matches for kind"),
+			in("True", "InstallSucceeded", "Helm install succeeded"),
+			in("False", "InstallFailed", "Helm install failed: no matches for kind"),
 			in("Unknown", "Progressing", "Running 'install' action with timeout of 30m0s"), waiter, waiter, waiter,
 		}[random.IntN(6)])
 	}
@@ -84,7 +87,8 @@ func TestFilesGiveTheFindingsOfTheLiveCluster(t *testing.T) {
 	live, _ := exporter().Once(t, only("flux", "--kubeconfig="+cluster.Kubeconfig)...)
 	for _, format := range []string{"yaml", "json"} {
 		saved := lab.WriteFile(t, t.TempDir(), "saved", cluster.Shell(t, "kubectl get helmreleases -A -o "+format))
-		if report, _ := exporter().Once(t, only("flux", "--from-file="+saved)...); len(live.Findings) < 15 || !reflect.DeepEqual(verdicts(report), verdicts(live)) {
+		if report, _ := exporter().Once(t, only("flux", "--from-file="+saved)...); len(live.Findings) < 15 ||
+			!reflect.DeepEqual(verdicts(report), verdicts(live)) {
 			t.Errorf("%s:\n%v\nlive:\n%v", format, verdicts(report), verdicts(live))
 		}
 	}
@@ -102,7 +106,8 @@ func TestWhatTheManualAsksForHoldsTheFaultsAndTheReportNoValue(t *testing.T) {
 	const password = "hunter2-Zx9"
 	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
-	failed := lab.Condition("Ready", "False", "InstallFailed", `Helm install failed: no matches for kind "`+password+`"`)
+	failed := lab.Condition("Ready", "False", "InstallFailed",
+		`Helm install failed: no matches for kind "`+password+`"`)
 	cluster.Apply(t, lab.WithConditions("tenant-root", "db", lab.YAML(`values: {password: %s}`, password), failed))
 	cluster.Shell(t, "kubectl -n tenant-root annotate helmrelease db note="+password)
 	central.Members[2].NB.Join()

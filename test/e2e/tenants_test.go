@@ -22,7 +22,8 @@ func awaitDrift(t *testing.T, d *lab.Daemon, checkAndTenant ...string) {
 	t.Helper()
 	var want []string
 	for i := 0; i < len(checkAndTenant); i += 2 {
-		want = append(want, fmt.Sprintf(`cozystack_tenant_hash_drift{check=%q,tenant_namespace=%q}`, checkAndTenant[i], checkAndTenant[i+1]))
+		want = append(want, fmt.Sprintf(`cozystack_tenant_hash_drift{check=%q,tenant_namespace=%q}`, checkAndTenant[i],
+			checkAndTenant[i+1]))
 	}
 	awaitSeries(t, d, "cozystack_tenant_hash_drift", want...)
 }
@@ -68,14 +69,16 @@ func TestAChangeTravelsDownTheTreeBySecret(t *testing.T) {
 	f := daemon.Report().Findings[0]
 	requireContains(t, f.Detail, "_cluster.solver")
 	cluster.Shell(t, f.Remedy)
-	requireContains(t, cluster.Shell(t, "kubectl -n tenant-root get helmrelease tenant-a -o yaml"), "reconcile.fluxcd.io/forceAt")
+	requireContains(t, cluster.Shell(t, "kubectl -n tenant-root get helmrelease tenant-a -o yaml"),
+		"reconcile.fluxcd.io/forceAt")
 	render(1, "dns01")
 	awaitDrift(t, daemon, "values", "tenant-a-b")
 
 	cluster.Shell(t, `kubectl -n tenant-a patch helmrelease tenant-b --type=merge -p '{"spec":{"suspend":true}}'`)
 	awaitHealthy(t, daemon)
 	cluster.Delete(t, lab.ValuesSecret("tenant-root", nil))
-	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-root TenantValuesSourceMissing", "tenant-a TenantValuesSourceMissing")
+	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-root TenantValuesSourceMissing",
+		"tenant-a TenantValuesSourceMissing")
 }
 
 func TestAChangeTravelsDownTheTreeByHash(t *testing.T) {
@@ -90,10 +93,12 @@ func TestAChangeTravelsDownTheTreeByHash(t *testing.T) {
 		return hash
 	}
 	configure := func(host string) {
-		cluster.Apply(t, lab.New("ConfigMap", "cozy-system", "cozystack", lab.Object{"data": lab.Object{"root-host": host}}))
+		cluster.Apply(t, lab.New("ConfigMap", "cozy-system", "cozystack",
+			lab.Object{"data": lab.Object{"root-host": host}}))
 	}
 	install := func(host string) string {
-		return publish("tenant-root", "cozy-system-configuration-hash", hash(`{"branding":null,"config":{"root-host":%q},"scheduling":null,"values":{}}`, host))
+		return publish("tenant-root", "cozy-system-configuration-hash",
+			hash(`{"branding":null,"config":{"root-host":%q},"scheduling":null,"values":{}}`, host))
 	}
 	upgrade := func(i int, inherited string) string {
 		l := tree()[i]
@@ -102,11 +107,15 @@ func TestAChangeTravelsDownTheTreeByHash(t *testing.T) {
 			source = "cozy-system-configuration-hash"
 		}
 		release := lab.Tenant(l.releaseNamespace, l.release, lab.Object{key: inherited}, lab.Object{})
-		release["metadata"] = lab.Object{"namespace": l.releaseNamespace, "name": l.release} // from before the kind label
-		release["spec"] = lab.YAML(`{chart: {spec: {chart: tenant}}, valuesFrom: [{kind: ConfigMap, name: %s, valuesKey: %[2]s, targetPath: %[2]s, optional: true}]}`, source, key)
+		// From before the kind label.
+		release["metadata"] = lab.Object{"namespace": l.releaseNamespace, "name": l.release}
+		release["spec"] = lab.YAML(`{chart: {spec: {chart: tenant}}, valuesFrom: [{kind: ConfigMap, name: `+
+			`%s, valuesKey: %[2]s, targetPath: %[2]s, optional: true}]}`, source, key)
 		cluster.Apply(t, release)
 		return publish(l.namespace, "cozy-tenant-configuration-hash",
-			hash(`{"`+key+`":%q,"etcd":false,"host":"","ingress":false,"isolated":true,"monitoring":false,"resourceQuotas":{},"seaweedfs":false}`, inherited))
+			hash(`{"`+key+
+				`":%q,"etcd":false,"host":"","ingress":false,"isolated":true,"monitoring":false,"resourceQuotas":{},`+
+				`"seaweedfs":false}`, inherited))
 	}
 	configure("old.example.org")
 	upgrade(2, upgrade(1, upgrade(0, install("old.example.org"))))
@@ -130,30 +139,40 @@ func TestNoValueIsEverShown(t *testing.T) {
 	const password = "hunter2-Zx9"
 	cluster, daemon := startCozystack(t, "--log.level=debug")
 	secret := lab.Object{"password": password}
-	failing := lab.Release("tenant-root", "db", "Postgres", lab.Object{"values": lab.Object{"version": password, "instanceType": "gn1." + password}})
-	failing["status"] = lab.YAML(`conditions: [{type: Ready, status: "False", message: 'Secret "%[1]s" is invalid: %[1]s: field is immutable'}]`, password)
+	failing := lab.Release("tenant-root", "db", "Postgres",
+		lab.Object{"values": lab.Object{"version": password, "instanceType": "gn1." + password}})
+	failing["status"] = lab.YAML(`conditions: [{type: Ready, status: "False", message: 'Secret "%[1]s" is invalid: `+
+		`%[1]s: field is immutable'}]`, password)
 	cluster.Apply(t, failing, lab.Stamp(56),
 		lab.ValuesSecret("tenant-root", lab.HandedDown(password, secret)),
 		lab.Tenant("tenant-root", "tenant-drifted", nil, secret),
 		lab.Tenant("tenant-root", "tenant-edited", lab.HandedDown(password, secret), secret),
 		lab.ValuesSecret("tenant-edited", lab.HandedDown("other-"+password, lab.Object{"password": password + "!"})),
-		lab.New("Secret", "tenant-broken", "cozystack-values", lab.Object{"stringData": lab.Object{"values.yaml": "a: [*" + password + "\n" + password}}),
+		lab.New("Secret", "tenant-broken", "cozystack-values",
+			lab.Object{"stringData": lab.Object{"values.yaml": "a: [*" + password + "\n" + password}}),
 		lab.Tenant("tenant-broken", "tenant-child", nil, secret),
 		lab.Release("tenant-root", "tenant-typed", "Tenant", lab.Object{"values": password}),
-		lab.Release("tenant-root", "kubernetes-a", "Kubernetes", lab.Object{"values": lab.Object{"nodeGroups": lab.Object{"p": password}}}))
+		lab.Release("tenant-root", "kubernetes-a", "Kubernetes",
+			lab.Object{"values": lab.Object{"nodeGroups": lab.Object{"p": password}}}))
 	cluster.Apply(t, lab.Pool{Namespace: "tenant-root", Cluster: "a", Name: "p"}.Objects(false, false)...)
-	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-drifted TenantHashDrift", "tenant-edited TenantHashDrift",
+	awaitFindings(t, daemon, []string{"tenant_namespace"}, "tenant-drifted TenantHashDrift",
+		"tenant-edited TenantHashDrift",
 		"HelmReleaseNeedsAction", "UpgradeHazard", "NodeGroupWillBeSkipped", "ObjectNotJudged")
-	requireContains(t, daemon.Get("/metrics"), `reason="parse_error",state="unknown",tenant_namespace="tenant-broken-child"`)
+	requireContains(t, daemon.Get("/metrics"),
+		`reason="parse_error",state="unknown",tenant_namespace="tenant-broken-child"`)
 
 	everything := daemon.Get("/") + daemon.Get("/metrics") + daemon.Get("/report.json") + daemon.Log()
 	for _, format := range []string{"text", "json", "prometheus"} {
-		everything += fmt.Sprint(lab.Run(t, exporter().Command("--once", "--output="+format, "--log.level=debug", "--kubeconfig="+cluster.ExporterKubeconfig)))
+		everything += fmt.Sprint(lab.Run(t,
+			exporter().Command("--once", "--output="+format, "--log.level=debug",
+				"--kubeconfig="+cluster.ExporterKubeconfig)))
 	}
-	if strings.Contains(everything, password) || strings.Contains(everything, base64.StdEncoding.EncodeToString([]byte("_cluster:"))) {
+	if strings.Contains(everything, password) ||
+		strings.Contains(everything, base64.StdEncoding.EncodeToString([]byte("_cluster:"))) {
 		t.Fatalf("a value was shown:\n%s", everything)
 	}
-	requireContains(t, lab.Run(t, exporter().Command("--once", "--messages", "--kubeconfig="+cluster.ExporterKubeconfig)).Stdout, password)
+	requireContains(t, lab.Run(t,
+		exporter().Command("--once", "--messages", "--kubeconfig="+cluster.ExporterKubeconfig)).Stdout, password)
 	requireOnlyReads(t, cluster.ExporterRequests(t))
 }
 
