@@ -23,12 +23,15 @@ func writeBundle(b *testing.B) string {
 		file := lab.Must(os.Create(filepath.Join(dir, fmt.Sprint("logs-", i, ".txt"))))(b)
 		log := bufio.NewWriter(file)
 		for size := 0; size < 1_000_000; {
-			size += lab.Must(fmt.Fprintf(log, "I0914 09:%02d:%02d.%06d controller.go:%d] reconciled object=tenant-%d/app took=%dms\n",
-				size/20000, size%60, random.IntN(1e6), random.IntN(9), random.IntN(50), random.IntN(99)))(b)
+			size += lab.Must(
+				fmt.Fprintf(
+					log, "I0914 09:%02d:%02d.%06d controller.go:%d] reconciled object=tenant-%d/app took=%dms\n",
+					size/20000, size%60, random.IntN(1e6), random.IntN(9), random.IntN(50), random.IntN(99)))(b)
 		}
 		lab.Check(b, errors.Join(log.Flush(), file.Close()))
 	}
-	lab.WriteFile(b, dir, "helmreleases.txt", "NAMESPACE NAME AGE READY STATUS\napps db 3d False Helm install failed: no matches for kind\n")
+	lab.WriteFile(b, dir, "helmreleases.txt",
+		"NAMESPACE NAME AGE READY STATUS\napps db 3d False Helm install failed: no matches for kind\n")
 	bundle := filepath.Join(b.TempDir(), "report.tgz")
 	lab.Output(b, lab.Command("tar", "-C", dir, "-czf", bundle, "."))
 	return bundle
@@ -38,7 +41,9 @@ func BenchmarkBundle(b *testing.B) {
 	exporter := build(b)
 	bundle := writeBundle(b)
 	f := figures{}
-	f["tar-s"] = median(3, func(int) float64 { return seconds(func() { lab.Output(b, lab.Command("tar", "-tzf", bundle)) }) })
+	f["tar-s"] = median(3, func(int) float64 {
+		return seconds(func() { lab.Output(b, lab.Command("tar", "-tzf", bundle)) })
+	})
 	f["judge-s"] = median(3, func(int) float64 {
 		return seconds(func() { f["peak-MiB"] = max(f["peak-MiB"], judgePeakMiB(b, exporter, bundle)) })
 	})

@@ -37,9 +37,11 @@ func fleet(scale int) []lab.Object {
 		name := fmt.Sprint("t", i)
 		namespace := "tenant-" + name
 		objects = append(objects,
-			lab.Tenant("tenant-root", namespace, root, lab.Object{"settings": settings}), secretOf(name, name+".example.org"),
+			lab.Tenant("tenant-root", namespace, root, lab.Object{"settings": settings}),
+			secretOf(name, name+".example.org"),
 			pad(lab.Pool{Namespace: namespace, Cluster: "prod", Name: "web"}.Parent("db")))
-		for _, pool := range []lab.Pool{{Namespace: namespace, Cluster: "prod", Name: "web"}, {Namespace: namespace, Cluster: "prod", Name: "db"}} {
+		for _, pool := range []lab.Pool{{Namespace: namespace, Cluster: "prod", Name: "web"},
+			{Namespace: namespace, Cluster: "prod", Name: "db"}} {
 			objects = append(append(objects, pad(pool.Child())), pool.Objects(true, true)...)
 		}
 		for app := range 6 {
@@ -55,7 +57,9 @@ func startLab(b *testing.B) (*lab.Cluster, *lab.KubeOVN) {
 	cluster := lab.StartCluster(b)
 	cluster.InstallCRDs(b)
 	cluster.Apply(b, lab.Stamp(57))
-	return cluster, lab.StartKubeOVN(lab.StartCentral(b, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", ElectionTimer: 5 * time.Second}))
+	return cluster,
+		lab.StartKubeOVN(lab.StartCentral(b, cluster,
+			lab.CentralOptions{Namespace: "cozy-kubeovn", ElectionTimer: 5 * time.Second}))
 }
 
 func load(b *testing.B, cluster *lab.Cluster, objects []lab.Object) {

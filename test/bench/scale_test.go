@@ -70,7 +70,8 @@ func fetchRaw(b *testing.B, cluster *lab.Cluster, lists []string) {
 	for _, first := range lists {
 		fetching.Go(func() error {
 			for page := first; ; {
-				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept", "application/json").DoRaw(b.Context())
+				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept",
+					"application/json").DoRaw(b.Context())
 				_, rest, _ := bytes.Cut(body, []byte(`"continue":"`))
 				token, _, _ := bytes.Cut(rest, []byte(`"`))
 				if err != nil || len(token) == 0 {
@@ -85,13 +86,17 @@ func fetchRaw(b *testing.B, cluster *lab.Cluster, lists []string) {
 
 // startKubeStateMetrics serves one series for each release.
 func startKubeStateMetrics(b *testing.B, cluster *lab.Cluster, releases int) *lab.Daemon {
-	const config = `{kind: CustomResourceStateMetrics, spec: {resources: [{groupVersionKind: {group: helm.toolkit.fluxcd.io, version: v2, kind: HelmRelease},
+	const config = `{kind: CustomResourceStateMetrics, spec: {resources: [{
+		groupVersionKind: {group: helm.toolkit.fluxcd.io, version: v2, kind: HelmRelease},
   metrics: [{name: release, help: A release., each: {type: Info, info: {labelsFromPath: {
-    name: [metadata, name], namespace: [metadata, namespace], ready: [status, conditions, "[type=Ready]", status]}}}}]}]}}`
+    name: [metadata, name], namespace: [metadata, namespace],
+		ready: [status, conditions, "[type=Ready]", status]}}}}]}]}}`
 	address := lab.FreeAddress(b)
 	host, port, _ := net.SplitHostPort(address)
-	peer := lab.Serve(b, lab.Command(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"), "--kubeconfig="+cluster.Kubeconfig, "--host="+host, "--port="+port,
-		"--telemetry-host="+host, "--telemetry-port=0", "--enable-gzip-encoding", "--custom-resource-state-only", "--custom-resource-state-config="+config), address).Await("/metrics")
+	peer := lab.Serve(b, lab.Command(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"),
+		"--kubeconfig="+cluster.Kubeconfig, "--host="+host, "--port="+port,
+		"--telemetry-host="+host, "--telemetry-port=0", "--enable-gzip-encoding", "--custom-resource-state-only",
+		"--custom-resource-state-config="+config), address).Await("/metrics")
 	lab.Eventually(b, 5*time.Minute, func() error {
 		if series := len(peer.Metrics()); series != releases {
 			return fmt.Errorf("kube-state-metrics has %d series:\n%s", series, peer.Log())
@@ -112,7 +117,8 @@ func changeSeconds(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float
 		time.Sleep(time.Second)
 		return seconds(func() {
 			changeTenant(b, cluster, turn)
-			for deadline := time.Now().Add(time.Minute); strings.Contains(daemon.Get("/metrics"), drift) != (turn%2 == 0); time.Sleep(10 * time.Millisecond) {
+			for deadline := time.Now().Add(time.Minute); strings.Contains(daemon.Get("/metrics"),
+				drift) != (turn%2 == 0); time.Sleep(10 * time.Millisecond) {
 				if time.Now().After(deadline) {
 					b.Fatal("the change does not show")
 				}

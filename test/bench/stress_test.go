@@ -36,7 +36,8 @@ func BenchmarkStorm(b *testing.B) {
 	objects := fleet(10)
 	server, connect := startReplay(b, cluster, objects)
 	var changes [][]byte
-	for _, condition := range []lab.Object{lab.Condition("Ready", "Unknown", "Progressing", "Running"), lab.Condition("Ready", "True", "UpgradeSucceeded", "")} {
+	for _, condition := range []lab.Object{lab.Condition("Ready", "Unknown", "Progressing", "Running"),
+		lab.Condition("Ready", "True", "UpgradeSucceeded", "")} {
 		for _, o := range objects {
 			if strings.HasPrefix(o["metadata"].(lab.Object)["name"].(string), "postgres-") {
 				o["status"] = lab.Object{"conditions": []any{condition}}
@@ -130,7 +131,8 @@ func BenchmarkNestedValues(b *testing.B) {
 	root := lab.HandedDown("example.org", lab.Object{})
 	cluster.Apply(b, lab.ValuesSecret("tenant-root", root))
 	for _, name := range []string{"a", "b", "c"} {
-		cluster.Apply(b, lab.Tenant("tenant-root", "tenant-"+name, root, lab.Object{"x": branches}), lab.ValuesSecret("tenant-"+name, lab.HandedDown(name+".example.org", lab.Object{})))
+		cluster.Apply(b, lab.Tenant("tenant-root", "tenant-"+name, root, lab.Object{"x": branches}),
+			lab.ValuesSecret("tenant-"+name, lab.HandedDown(name+".example.org", lab.Object{})))
 	}
 	daemon := build(b).Start(b, "--kubeconfig="+cluster.ExporterKubeconfig)
 	awaitStatus(b, daemon, "ok")
@@ -145,7 +147,8 @@ func BenchmarkPorts(b *testing.B) {
 	for _, size := range []string{"few", "many"} {
 		daemon := exporter.Start(b, "--kubeconfig="+cluster.ExporterKubeconfig, "--ovn.interval=1s")
 		// The first round opens the streams, and compares all ports.
-		f[size+"-first-network-ms"] = 1000 * daemon.Metrics()[`cozystack_exporter_collector_duration_seconds{collector="network"}`]
+		seconds := daemon.Metrics()[`cozystack_exporter_collector_duration_seconds{collector="network"}`]
+		f[size+"-first-network-ms"] = 1000 * seconds
 		awaitStatus(b, daemon, "ok")
 		f[size+"-ovn-ms"] = roundMilliseconds(daemon, "ovn", 11)
 		f[size+"-network-ms"] = roundMilliseconds(daemon, "network", 11)

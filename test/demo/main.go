@@ -48,7 +48,8 @@ func run(t lab.T, exporter, faultName string) {
 	_ = once.Run() // its exit status is the verdict
 	fmt.Printf("\nStatus page   %s\nPrometheus    %s\nAlertmanager  %s\n", daemon.URL("/"),
 		monitoring.PrometheusURL, monitoring.AlertmanagerURL+"/api/v2/alerts") // Debian's Alertmanager has no UI
-	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n\nCtrl-C stops and removes everything.\n", cluster.Kubeconfig, lab.Path(".tools", "bin"))
+	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n\n"+
+		"Ctrl-C stops and removes everything.\n", cluster.Kubeconfig, lab.Path(".tools", "bin"))
 	for faultName != "pod-gone" && faultName != "wrong-label" { // which the controllers would repair
 		time.Sleep(settleTime)
 		central.Reconcile()
