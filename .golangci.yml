@@ -1,6 +1,19 @@
 version: "2"
 linters:
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gochecknoinits, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gochecknoinits
+    - gocritic
+    - lll
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
   exclusions:
     rules:
       # Test doubles have the signatures of what they stand for.
@@ -39,10 +52,16 @@ linters:
           list-mode: lax
           deny:
             - {pkg: cozystack-exporter/internal/ui, desc: neither a foundation nor a domain knows a presenter}
+    gocritic:
+      enabled-checks: [initClause]
+    # The formatter wraps code and comments. This catches the strings that it cannot.
+    lll: {line-length: 120, tab-width: 4}
     misspell:
       ignore-rules: [cancelled, cancellable, labelled]
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines: {max-len: 120, tab-len: 4, shorten-comments: true, chain-split-dots: true}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

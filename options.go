@@ -92,10 +92,13 @@ func (o *options) checkModes() error {
 		{c.Messages && !o.once, "--messages needs --once: the daemon never shows text that can quote values"},
 		{o.asOfText != "" && (!o.once || o.waits), "--as-of needs --once or files, and cannot go with --wait"},
 		{o.gate.Version != "" && !o.waits, "--expect-version needs --wait"},
-		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"), "--expect-version needs the platform collector"},
+		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"),
+			"--expect-version needs the platform collector"},
 		{o.waits && o.readsFiles(), "--wait needs a cluster: files do not change"},
-		{len(c.OVN.WithoutNodes) > 0 && o.readsFiles(), "--ovn.without-node needs a cluster: files do not say where members run"},
-		{len(c.OVN.WithoutNodes) > 0 && !slices.Contains(c.Enabled, "ovn"), "--ovn.without-node needs the ovn collector"},
+		{len(c.OVN.WithoutNodes) > 0 && o.readsFiles(),
+			"--ovn.without-node needs a cluster: files do not say where members run"},
+		{len(c.OVN.WithoutNodes) > 0 && !slices.Contains(c.Enabled, "ovn"),
+			"--ovn.without-node needs the ovn collector"},
 	} {
 		if rule.broken {
 			return errors.New(rule.message)

@@ -52,8 +52,10 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
 		name := strings.TrimSuffix(filepath.Base(path), ".md")
 		written = append(written, name)
-		shape := `(?s)^# ` + name + `\n\n## Meaning\n.+\n## Impact\n.+\n## Diagnosis\n.*` + "```sh" + `.+\n## Mitigation\n.*` + "```sh"
-		if page := lab.ReadFile(t, path); !regexp.MustCompile(shape).MatchString(page) || (strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
+		shape := `(?s)^# ` + name + `\n\n## Meaning\n.+\n## Impact\n.+\n## Diagnosis\n.*` + "```sh" +
+			`.+\n## Mitigation\n.*` + "```sh"
+		if page := lab.ReadFile(t, path); !regexp.MustCompile(shape).MatchString(page) ||
+			(strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
 			t.Errorf("%s lacks a section, its commands, or the warning that goes with a kick", path)
 		}
 	}
@@ -85,10 +87,12 @@ func TestAlertsKeepTheConventions(t *testing.T) {
 	for _, a := range alerts(t) {
 		wait := lab.Must(time.ParseDuration(a.For))(t)
 		severity := check.Severity(a.Labels["severity"])
-		if !slices.Contains(check.Severities(), severity) || (severity == check.Critical) != (wait <= time.Minute) || (wait > time.Minute && wait < 5*time.Minute) {
+		if !slices.Contains(check.Severities(), severity) || (severity == check.Critical) != (wait <= time.Minute) ||
+			(wait > time.Minute && wait < 5*time.Minute) {
 			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)
 		}
-		if !regexp.MustCompile(`^[A-Z][^{]+\.$`).MatchString(a.Annotations["summary"]) || a.Annotations["description"] == "" ||
+		if !regexp.MustCompile(`^[A-Z][^{]+\.$`).MatchString(a.Annotations["summary"]) ||
+			a.Annotations["description"] == "" ||
 			a.Annotations["runbook_url"] != "RUNBOOK_BASE_URL/"+a.Alert+".md" || a.Labels["exported_instance"] == "" {
 			t.Errorf("%+v", a)
 		}
@@ -132,8 +136,10 @@ func TestPromtoolSeesEveryAlertSilentAndFiring(t *testing.T) {
 func TestEachAlertReachesItsReceiver(t *testing.T) {
 	lab.Output(t, lab.Command("amtool", "check-config", "alertmanager.yaml"))
 	for _, a := range alerts(t) {
-		receiver := map[string]string{"critical": "page", "warning": "ticket", "informational": "silent"}[a.Labels["severity"]]
-		args := []string{"config", "routes", "test", "--config.file=alertmanager.yaml", "--verify.receivers=cozystack-" + receiver,
+		receivers := map[string]string{"critical": "page", "warning": "ticket", "informational": "silent"}
+		receiver := receivers[a.Labels["severity"]]
+		args := []string{"config", "routes", "test", "--config.file=alertmanager.yaml",
+			"--verify.receivers=cozystack-" + receiver,
 			"alertname=" + a.Alert, "severity=" + a.Labels["severity"], "service=" + a.Labels["service"]}
 		if strings.Contains(a.Labels["exported_instance"], "$labels.db") {
 			args = append(args, "db=nb")

@@ -158,7 +158,8 @@ spec:
           expr: |
             min without (instance, pod, node, pod_template_hash) (predict_linear(cozystack_subnet_addresses_free[6h], 24 * 3600)) < 0
             and
-            min without (instance, pod, node, pod_template_hash) (cozystack_subnet_addresses_free > 0 and cozystack_subnet_addresses_free < cozystack_subnet_addresses_used / 4)
+            min without (instance, pod, node, pod_template_hash) (cozystack_subnet_addresses_free > 0
+              and cozystack_subnet_addresses_free < cozystack_subnet_addresses_used / 4)
           for: 30m
           labels:
             severity: warning

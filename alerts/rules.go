@@ -70,8 +70,10 @@ func ruleFiles() map[string]string {
 }
 
 func ruleOf(d check.Definition) string {
-	expression := strings.NewReplacer("REPLICA", replicaLabels, "\n", "\n            ").Replace(cmp.Or(d.Query, expressionOf(d)))
-	return fmt.Sprintf(ruleFormat, d.Name, expression, int(d.Wait.Minutes()), d.Severity, expand(d.Subject), d.Summary, expand(d.Description))
+	expression := strings.NewReplacer("REPLICA", replicaLabels, "\n", "\n            ").Replace(cmp.Or(d.Query,
+		expressionOf(d)))
+	return fmt.Sprintf(ruleFormat, d.Name, expression, int(d.Wait.Minutes()), d.Severity, expand(d.Subject), d.Summary,
+		expand(d.Description))
 }
 
 var labelPattern = regexp.MustCompile(`<(\w+)>`)
@@ -89,7 +91,8 @@ func expressionOf(d check.Definition) string {
 	}
 	expression := strings.NewReplacer(
 		"NOW", worstReplica(d, d.Gauge), "HELD", worstReplica(d, "last_over_time("+d.Gauge+"[3m])"),
-		"OWN", strings.Join(own, ", "), "COLLECTOR", collector, "NAME", string(d.Name), "WAIT", strconv.Itoa(int(d.Wait.Seconds())),
+		"OWN", strings.Join(own, ", "), "COLLECTOR", collector, "NAME", string(d.Name), "WAIT",
+		strconv.Itoa(int(d.Wait.Seconds())),
 	).Replace(gaugeExpression)
 	if d.Except != "" {
 		return "(" + expression + ")\nunless " + d.Except

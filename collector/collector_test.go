@@ -25,7 +25,8 @@ import (
 func setOf(rounds map[string]func(context.Context) (*domain.Verdict, error)) *Set {
 	s := &Set{}
 	for name, round := range rounds {
-		s.runners = append(s.runners, newRunner(name, domain.Source{Interval: time.Second, Read: round}, slog.New(slog.DiscardHandler)))
+		s.runners = append(s.runners,
+			newRunner(name, domain.Source{Interval: time.Second, Read: round}, slog.New(slog.DiscardHandler)))
 	}
 	return s
 }
@@ -39,7 +40,9 @@ func scrape(t *testing.T, s *Set) string {
 }
 
 func TestEveryMetricPassesPromlintAndLeavesTheScrapersLabelsAlone(t *testing.T) {
-	declared := slices.DeleteFunc(allMetrics(), func(m *metric.Metric) bool { return slices.Contains(sharedMetrics, m) })
+	declared := slices.DeleteFunc(allMetrics(), func(m *metric.Metric) bool {
+		return slices.Contains(sharedMetrics, m)
+	})
 	all := &domain.Verdict{Metrics: func(s metric.Samples) {
 		for _, m := range declared {
 			s.Add(m, 1, m.Labels...)
@@ -53,7 +56,11 @@ func TestEveryMetricPassesPromlintAndLeavesTheScrapersLabelsAlone(t *testing.T) 
 			}
 		}
 	}
-	s := setOf(map[string]func(context.Context) (*domain.Verdict, error){"all": func(context.Context) (*domain.Verdict, error) { return all, nil }})
+	s := setOf(map[string]func(context.Context) (*domain.Verdict, error){"all": func(
+		context.Context,
+	) (*domain.Verdict, error) {
+		return all, nil
+	}})
 	s.RunOnce(t.Context())
 	if problems, err := promlint.New(strings.NewReader(scrape(t, s))).Lint(); err != nil || len(problems) > 0 {
 		t.Error(problems, err)
@@ -96,7 +103,8 @@ func TestOnlyAFreshSuccessIsServed(t *testing.T) {
 		time.Sleep(roundTimeout + 2*time.Second)
 		text := scrape(t, s)
 		for name, success := range map[string]int{"works": 1, "vanishes": 1, "fails": 0, "panics": 0, "hangs": 0} {
-			if !strings.Contains(text, fmt.Sprintf("success{collector=%q} %d", name, success)) || strings.Contains(text, `gauge{from="`+name) != (name == "works") {
+			if !strings.Contains(text, fmt.Sprintf("success{collector=%q} %d", name, success)) ||
+				strings.Contains(text, `gauge{from="`+name) != (name == "works") {
 				t.Errorf("%s:\n%s", name, text)
 			}
 		}
@@ -116,7 +124,9 @@ func TestAGaugeOfADomainHasTheLabelsOfItsCheck(t *testing.T) {
 
 func TestNoControlCharacterReachesAScrape(t *testing.T) {
 	gauge := new(metric.Set).Gauge("gauge", "name", "A gauge.")
-	o := outcomeOf(&domain.Verdict{Metrics: func(s metric.Samples) { s.Add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20)) }}, nil)
+	o := outcomeOf(&domain.Verdict{Metrics: func(s metric.Samples) {
+		s.Add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20))
+	}}, nil)
 	if text := string(o.text()); len(text) > 200 || strings.ContainsAny(text, "\x1b\x00") || !utf8.ValidString(text) {
 		t.Errorf("%.300q", text)
 	}
@@ -125,9 +135,12 @@ func TestNoControlCharacterReachesAScrape(t *testing.T) {
 func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		found := func(member string) *domain.Verdict {
-			return &domain.Verdict{Findings: []check.Finding{check.New(check.OVNMemberDown, check.Labels{"member": member}, "")}}
+			return &domain.Verdict{
+				Findings: []check.Finding{check.New(check.OVNMemberDown, check.Labels{"member": member}, "")},
+			}
 		}
-		script := []any{found("a"), errors.New("refused"), errors.New("refused"), errors.New("forbidden"), found("a"), found("b")}
+		script := []any{found("a"), errors.New("refused"), errors.New("refused"), errors.New("forbidden"), found("a"),
+			found("b")}
 		var logged strings.Builder
 		next := 0
 		s := &Set{runners: []*runner{newRunner("ovn", domain.Source{
@@ -147,8 +160,10 @@ func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 			t.Errorf("since %s, want %s", since, began)
 		}
 		time.Sleep(time.Second)
-		const want = "[found OVNMemberDown member=a the ovn collector is failed the ovn collector is ok found OVNMemberDown member=b cleared OVNMemberDown member=a]"
-		if got := fmt.Sprint(s.Current(false).Changes); got != want || strings.Count(logged.String(), "collector failed") != 2 {
+		const want = "[found OVNMemberDown member=a the ovn collector is failed the ovn collector is ok found " +
+			"OVNMemberDown member=b cleared OVNMemberDown member=a]"
+		if got := fmt.Sprint(s.Current(false).Changes); got != want ||
+			strings.Count(logged.String(), "collector failed") != 2 {
 			t.Errorf("%s\n%s", got, &logged)
 		}
 		for i := range 2 * maxChanges {

@@ -68,7 +68,8 @@ func registryOf(more ...prometheus.Collector) *prometheus.Registry {
 // MetricsHandler serves scrapes, from memory alone. A client that does not read
 // holds next to nothing, so there is no limit on them for it to use up.
 func (s *Set) MetricsHandler(log *slog.Logger) http.Handler {
-	runtime := registryOf(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	runtime := registryOf(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		pieces, err := s.exposition(runtime)
 		if err != nil {

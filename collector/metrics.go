@@ -22,7 +22,8 @@ var (
 	lastSuccessMetric = sharedMetrics.Gauge("cozystack_exporter_collector_last_success_timestamp_seconds", "collector",
 		"When a round last ended without failure; 0 if none has.")
 	findingsMetric = sharedMetrics.Gauge("cozystack_exporter_findings", "check severity",
-		"Findings of the check, accepted ones included. It is 0 if there are none, and left out while the check's collector is not working.")
+		"Findings of the check, accepted ones included. "+
+			"It is 0 if there are none, and left out while the check's collector is not working.")
 
 	sharedMirrors = mirrorsOf(func(d check.Definition) bool { return d.Shared })
 )

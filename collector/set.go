@@ -66,7 +66,11 @@ func (s *Set) Waiting() []string {
 // watched, and so cost time in a large cluster.
 func (s *Set) Current(withTables bool) *report.Report {
 	now := time.Now()
-	result := &report.Report{GeneratedAt: now.UTC().Truncate(time.Second), Collectors: map[string]report.Collector{}, Changes: s.journal.recent()}
+	result := &report.Report{
+		GeneratedAt: now.UTC().Truncate(time.Second),
+		Collectors:  map[string]report.Collector{},
+		Changes:     s.journal.recent(),
+	}
 	for _, r := range s.runners {
 		last := r.current()
 		result.Collectors[r.name] = last.summarize(s.config.Files != nil, now)
@@ -76,7 +80,9 @@ func (s *Set) Current(withTables bool) *report.Report {
 		}
 		result.AddFacts(last.Facts)
 		if withTables && last.Tables != nil {
-			result.Tables = append(result.Tables, slices.DeleteFunc(last.Tables(), func(t *table.Table) bool { return len(t.Rows) == 0 })...)
+			result.Tables = append(result.Tables, slices.DeleteFunc(last.Tables(), func(t *table.Table) bool {
+				return len(t.Rows) == 0
+			})...)
 		}
 	}
 	if saved := s.config.Files; saved != nil {

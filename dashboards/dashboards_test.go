@@ -63,29 +63,35 @@ func lintVariables(t *testing.T, variables []variable) {
 	var names []string
 	for _, v := range variables {
 		names = append(names, v.Type+" "+v.Name)
-		if v.Type == "query" && (v.Refresh != 2 || v.Datasource.UID != "${datasource}" || (v.Name != "cluster" && (!v.Multi || v.AllValue != ".+"))) {
+		if v.Type == "query" &&
+			(v.Refresh != 2 || v.Datasource.UID != "${datasource}" ||
+				(v.Name != "cluster" && (!v.Multi || v.AllValue != ".+"))) {
 			t.Errorf("%+v", v)
 		}
 	}
-	if strings.Join(names, ", ") != "datasource datasource, query cluster, query job, query instance" || variables[0].Query != "prometheus" {
+	if strings.Join(names, ", ") != "datasource datasource, query cluster, query job, query instance" ||
+		variables[0].Query != "prometheus" {
 		t.Errorf("%+v", variables)
 	}
 }
 
 func lintPanel(t *testing.T, p parsedPanel) {
-	if p.Title == "" || p.Description == "" || p.FieldConfig.Defaults.Unit == "" || len(p.Targets) == 0 || p.Datasource.UID != "${datasource}" ||
+	if p.Title == "" || p.Description == "" || p.FieldConfig.Defaults.Unit == "" || len(p.Targets) == 0 ||
+		p.Datasource.UID != "${datasource}" ||
 		(p.GridPos.Y == 0) != (p.Type == "stat") {
 		t.Errorf("%+v", p)
 	}
 	reference := lab.ReadFile(t, "../docs/metrics.md")
 	for _, target := range p.Targets {
-		for _, s := range regexp.MustCompile(`(\w+\()?(cozystack_\w+)(\{.*?\})?(\[.*?\])?`).FindAllStringSubmatch(target.Expr, -1) {
+		for _, s := range regexp.MustCompile(`(\w+\()?(cozystack_\w+)(\{.*?\})?(\[.*?\])?`).FindAllStringSubmatch(
+			target.Expr, -1) {
 			function := s[1]
 			metric := s[2]
 			matchers := s[3]
 			window := s[4]
 			rated := (function == "increase(" || function == "rate(") && window == "[$__rate_interval]"
-			if !strings.Contains(matchers, `job=~"$job", instance=~"$instance"`) || rated != strings.HasSuffix(metric, "_total") ||
+			if !strings.Contains(matchers, `job=~"$job", instance=~"$instance"`) ||
+				rated != strings.HasSuffix(metric, "_total") ||
 				!strings.Contains(reference, "`"+metric+"`") || target.Datasource != p.Datasource {
 				t.Errorf("%s: %s", p.Title, s[0])
 			}

@@ -24,7 +24,11 @@ func main() {
 }
 
 func dashboards() map[string]*builder {
-	return map[string]*builder{"ovn.json": ovnDashboard(), "upgrades.json": upgradesDashboard(), "fleet.json": fleetDashboard()}
+	return map[string]*builder{
+		"ovn.json":      ovnDashboard(),
+		"upgrades.json": upgradesDashboard(),
+		"fleet.json":    fleetDashboard(),
+	}
 }
 
 func render(b *builder) ([]byte, error) {

@@ -18,7 +18,8 @@ import (
 const chart = "cozystack-exporter"
 
 func render(t *testing.T, args ...string) string {
-	return lab.Output(t, lab.Command("helm", append([]string{"template", chart, "./" + chart, "--namespace=" + chart, "--kube-version=1.34.0"}, args...)...))
+	return lab.Output(t, lab.Command("helm",
+		append([]string{"template", chart, "./" + chart, "--namespace=" + chart, "--kube-version=1.34.0"}, args...)...))
 }
 
 // kindsOf also requires that objects of built-in kinds have no unknown field.
@@ -37,7 +38,8 @@ func kindsOf(t *testing.T, manifest string) string {
 
 func TestTheManifestIsCurrent(t *testing.T) {
 	const header = "# Rendered from the chart by \"make generate\". Set the image before you apply it.\n" +
-		"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: " + chart + "\n  labels: {pod-security.kubernetes.io/enforce: restricted}\n"
+		"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: " + chart +
+		"\n  labels: {pod-security.kubernetes.io/enforce: restricted}\n"
 	// Versions of Helm differ in the empty lines between documents.
 	golden.Check(t, "manifest.yaml", header+strings.ReplaceAll(render(t), "\n\n", "\n"))
 }
@@ -55,25 +57,37 @@ func TestValueSets(t *testing.T) {
 			lacks: []string{"COZYSTACK_EXPORTER", "hostNetwork", `"*"`, "[*"},
 		},
 		"Cozystack": {
-			args:  []string{"--values=" + chart + "/values-cozystack.yaml"},
-			kinds: "ClusterRole ClusterRoleBinding Deployment GrafanaDashboard PodDisruptionBudget PrometheusRule Role RoleBinding Service ServiceAccount ServiceMonitor" + policy,
-			has:   []string{"topologySpreadConstraints", "namespace: tenant-root", ".svc:19642/runbooks/OVNQuorumLost.md", "{{ $labels.db }}"},
+			args: []string{"--values=" + chart + "/values-cozystack.yaml"},
+			kinds: "ClusterRole ClusterRoleBinding Deployment GrafanaDashboard PodDisruptionBudget PrometheusRule " +
+				"Role RoleBinding Service ServiceAccount ServiceMonitor" + policy,
+			has: []string{"topologySpreadConstraints", "namespace: tenant-root",
+				".svc:19642/runbooks/OVNQuorumLost.md", "{{ $labels.db }}"},
 			lacks: []string{"RUNBOOK_BASE_URL", "ovn_cluster_quorum"},
 		},
 		"plain Kube-OVN before 1.30": {
-			args: []string{"--kube-version=1.29.0", "--set=ovn.namespace=kube-system,prometheusRule.enabled=true,prometheusRule.plungerCompatibility=true",
-				"--set=collectors.tenants=false,collectors.migration=false,collectors.flux=false,collectors.platform=false,runbookBaseURL=https://example.org/r/"},
+			args: []string{"--kube-version=1.29.0",
+				"--set=ovn.namespace=kube-system,prometheusRule.enabled=true,prometheusRule.plungerCompatibility=true",
+				"--set=collectors.tenants=false,collectors.migration=false,collectors.flux=false," +
+					"collectors.platform=false,runbookBaseURL=https://example.org/r/"},
 			kinds: "ClusterRole ClusterRoleBinding Deployment PrometheusRule Role RoleBinding Service ServiceAccount",
-			has:   []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md", "ovn_cluster_quorum", "OVNNorthdDown"},
+			has: []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md",
+				"ovn_cluster_quorum", "OVNNorthdDown"},
 			lacks: []string{"secrets", "helmreleases", "TenantHashDrift"},
 		},
 		"every other knob, without ovn": {
-			args: []string{"--set=collectors.ovn=false,hostNetwork=true,web.configSecret=web,networkPolicy.enabled=true,dashboards.configMap.enabled=true",
-				"--set=alertmanagerConfig.enabled=true,alertmanagerConfig.page.webhookConfigs[0].url=https://example.org/hook,image.digest=sha256:00",
-				"--set=tolerations[0].operator=Exists,nodeSelector.a=b,priorityClassName=high,extraEnv[0].name=A,extraArgs[0]=--log.level=warn,podLabels.c=d",
+			args: []string{"--set=collectors.ovn=false,hostNetwork=true,web.configSecret=web," +
+				"networkPolicy.enabled=true,dashboards.configMap.enabled=true",
+				"--set=alertmanagerConfig.enabled=true," +
+					"alertmanagerConfig.page.webhookConfigs[0].url=https://example.org/hook",
+				"--set=image.digest=sha256:00",
+				"--set=tolerations[0].operator=Exists,nodeSelector.a=b,priorityClassName=high,extraEnv[0].name=A," +
+					"extraArgs[0]=--log.level=warn,podLabels.c=d",
 				"--set=accept[0].check=TenantHashDrift,accept[0].reason=retired"},
-			kinds: "AlertmanagerConfig ClusterRole ClusterRoleBinding ConfigMap Deployment NetworkPolicy Service ServiceAccount",
-			has:   []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00", `grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired", "--accept=/etc/accept/accept.yaml", "--no-collector.network"},
+			kinds: "AlertmanagerConfig ClusterRole ClusterRoleBinding ConfigMap Deployment NetworkPolicy " +
+				"Service ServiceAccount",
+			has: []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00",
+				`grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired",
+				"--accept=/etc/accept/accept.yaml", "--no-collector.network"},
 			lacks: []string{"pods/exec", "httpGet", "subnets"},
 		},
 	} {
@@ -93,8 +107,10 @@ func TestValueSets(t *testing.T) {
 }
 
 func TestTheSchemaRefusesMistakes(t *testing.T) {
-	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "collectors.flux=null", "accept[0].check=TenantHashDrift", "platform.appResources[0]=*"} {
-		if out, err := lab.Command("helm", "template", "./"+chart, "--set="+mistake).CombinedOutput(); err == nil || !strings.Contains(string(out), "schema") {
+	for _, mistake := range []string{"colectors.ovn=false", "ovn.interval=5", "replicas=two", "collectors.flux=null",
+		"accept[0].check=TenantHashDrift", "platform.appResources[0]=*"} {
+		if out, err := lab.Command("helm", "template", "./"+chart, "--set="+mistake).CombinedOutput(); err == nil ||
+			!strings.Contains(string(out), "schema") {
 			t.Errorf("%s was let through", mistake)
 		}
 	}
@@ -105,7 +121,8 @@ func TestAPackagedChartIsComplete(t *testing.T) {
 	lab.Output(t, lab.Command("helm", "package", "./"+chart, "--destination="+dir))
 	archive := dir + "/" + lab.Must(os.ReadDir(dir))(t)[0].Name()
 	values := "--values=" + chart + "/values-cozystack.yaml"
-	if lab.Output(t, lab.Command("helm", "template", chart, archive, "--namespace="+chart, "--kube-version=1.34.0", values)) != render(t, values) {
+	if lab.Output(t, lab.Command("helm", "template", chart, archive, "--namespace="+chart, "--kube-version=1.34.0",
+		values)) != render(t, values) {
 		t.Error("the archive renders differently")
 	}
 }
