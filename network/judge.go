@@ -114,7 +114,7 @@ func (j *judgement) judgeQueries(s *snapshot) {
 	}
 	for _, subject := range slices.Sorted(maps.Keys(failed)) {
 		j.addCandidate(check.NotJudged("network", subject, "query_failed",
-			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %j.",
+			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %v.",
 				subject, failed[subject]),
 			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
 	}

@@ -327,3 +327,11 @@ func TestACandidateMustLastUnderTheSameKey(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedQueryQuotesItsError(t *testing.T) {
+	w := healthy(t)
+	w.failedQueries["chassis"] = errors.New("no such table")
+	if detail := w.lasting()[0].Detail; !strings.HasSuffix(detail, ": no such table.") {
+		t.Error(detail)
+	}
+}
