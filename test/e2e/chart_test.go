@@ -155,7 +155,7 @@ func TestAnUpgradeKeepsEachScriptOfTheInstalledRelease(t *testing.T) {
 	in := install(t)
 	in.Shell(t, `kubectl annotate --overwrite --field-manager=helm validatingadmissionpolicy `+release+
 		` 'cozystack-exporter/scripts=["one","older"]' 'cozystack-exporter/network-scripts=["two"]'`)
-	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"))
+	in.upgrade(t, lab.Path("deploy", "cozystack-exporter"), "--force-conflicts") // with what kubectl has written
 	rules := in.Shell(
 		t, "kubectl get validatingadmissionpolicy "+release+" -o jsonpath='{.spec.validations[*].expression}'")
 	requireContains(t, rules, `"one"`, `"two"`, "@@ ready")

@@ -14,7 +14,7 @@ var (
 	blockPattern = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	// mistakePattern matches what the shell and its tools say of a command that is wrong in itself.
 	mistakePattern = regexp.MustCompile(`(?mi)^(bash|sh|zsh|awk|gawk|mawk|grep|sed|cut|tr):.*` +
-		`|.*(unknown (flag|command|shorthand)|unrecognized option|is not a valid command|requires (at least|an? )` +
+		`|.*(unknown (flag|command|shorthand)|unrecognized option|requires (at least|an? )` +
 		`|error parsing jsonpath|error executing jsonpath|doesn't have a resource type|\(BadRequest\)|^usage:).*`)
 	// settingsPattern matches the lines in which the reader fills in names.
 	settingsPattern = regexp.MustCompile(`(?m)^\w+=[\w-]+( \w+=[\w-]+)*$`)
