@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
-	"cozystack-exporter/internal/kube"
 )
 
 // smallGroup is the size up to which each member is shown a cycle through
@@ -15,14 +14,14 @@ import (
 const smallGroup = 12
 
 // eachInGroup calls visit for each member of a cycle group, with a cycle in words and the remedy for it.
-func (g graph) eachInGroup(group []int, visit func(node int, cycle string, remedy []check.Step)) {
+func (l *layout) eachInGroup(g graph, group []int, visit func(node int, cycle string, remedy []check.Step)) {
 	var described string
 	var remedy []check.Step
 	for i, node := range group {
 		if i == 0 || len(group) <= smallGroup {
 			cycle := g.shortestCycle(node, group)
 			described = g.describe(cycle)
-			remedy = g.breakCycle(cycle)
+			remedy = l.breakCycle(g, cycle)
 		}
 		visit(node, described, remedy)
 	}
@@ -50,7 +49,7 @@ func (g graph) describe(cycle []edge) string {
 
 // breakCycle picks the same edge from wherever the cycle is entered: the
 // dependsOn that points at a waiting parent, else the first one.
-func (g graph) breakCycle(cycle []edge) []check.Step {
+func (l *layout) breakCycle(g graph, cycle []edge) []check.Step {
 	waitingParents := map[int]bool{}
 	for _, e := range cycle {
 		waitingParents[e.from] = e.renders
@@ -73,19 +72,10 @@ func (g graph) breakCycle(cycle []edge) []check.Step {
 		from)
 	switch {
 	case cut.renders:
-		return stopWaiting(from)
+		return l.stopWaiting(from)
 	case waitingParents[cut.to]:
-		return append([]check.Step{remove}, stopWaiting(to)...)
+		return append([]check.Step{remove}, l.stopWaiting(to)...)
 	default:
-		return []check.Step{remove,
-			check.Kubectl(from.Namespace, "get", "helmrelease", from.Name, "-o", "jsonpath={.spec.dependsOn}")}
-	}
-}
-
-func stopWaiting(parent kube.Key) []check.Step {
-	return []check.Step{
-		check.Advice("To get going now, stop %s from waiting for its children:", parent),
-		check.Kubectl(parent.Namespace, "patch", "helmrelease", parent.Name, "--type=merge", "-p",
-			`{"spec":{"install":{"disableWait":true},"upgrade":{"disableWait":true}}}`),
+		return []check.Step{remove, showField(from, "{.spec.dependsOn}")}
 	}
 }

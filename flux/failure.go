@@ -92,6 +92,9 @@ func wordings() []wording {
 	}
 }
 
+// setSpecPhrase is in the API server's refusal to change what a StatefulSet keeps for life.
+const setSpecPhrase = "updates to statefulset spec"
+
 const dnsName = `([a-z0-9][a-z0-9.-]{0,252})`
 
 var (
@@ -150,9 +153,8 @@ func (f *failure) readNames(text string) {
 	case causeOwnershipConflict:
 		find(conflictPattern, func(g []string) { f.blame(g[1], g[3], g[2]) })
 	case causeImmutableField:
-		find(setPattern, func(g []string) { f.blame(kindStatefulSet, "", g[1]) })
-		if len(f.objects) == 0 && strings.Contains(text, "updates to statefulset spec") {
-			f.blame(kindStatefulSet, "", "")
+		if strings.Contains(text, setSpecPhrase) {
+			find(setPattern, func(g []string) { f.blame(kindStatefulSet, "", g[1]) })
 		}
 	}
 }

@@ -30,24 +30,24 @@ func (l *layout) addHazard(hazard string, key kube.Key, cause string, remedy ...
 func (l *layout) judgeHazards(key kube.Key, r helmRelease, splitImage bool) {
 	if r.forcesWithSSA {
 		l.addHazard(hazardForce, key, "sets upgrade.force with server-side apply, so its next upgrade fails",
-			dropForce(key))
+			l.dropForce(key)...)
 	}
 	if r.deprecatedVMProfile {
 		l.addHazard("deprecated_vm_profile", key,
 			"uses a deprecated instanceProfile or instanceType, which a later release may drop",
-			check.Advice("Choose a current one; the VM restarts to take it up."), l.whereToChange(key))
+			append(check.Steps("Choose a current one; the VM restarts to take it up."), l.whereToChange(key)...)...)
 	}
 	if r.unifiedImage && splitImage {
 		l.addHazard("foundationdb_image_type", key,
 			"asks for another imageType than its FoundationDB cluster runs, so the upgrade starts an image migration",
-			check.Advice("Unless you want that, set spec.values.imageType to what the cluster runs."),
-			l.whereToChange(key))
+			append(check.Steps("Unless you want that, set spec.values.imageType to what the cluster runs."),
+				l.whereToChange(key)...)...)
 	}
 	if r.oldTenantFlux {
 		l.addHazard(hazardOldKubernetes, key,
 			fmt.Sprintf("has the fluxcd addon on a Kubernetes older than %s, which Flux 2.8 does not support",
 				oldestKubernetes()),
-			check.Advice("Raise spec.values.version, one minor at a time."), l.whereToChange(key))
+			append(check.Steps("Raise spec.values.version, one minor at a time."), l.whereToChange(key)...)...)
 	}
 }
 
@@ -57,6 +57,6 @@ func (j *judgement) judgeKubernetes(version helm.Minor) {
 			check.Labels{"hazard": hazardOldKubernetes, "release_namespace": "", "release": ""},
 			fmt.Sprintf("The cluster runs Kubernetes %s. Flux 2.8, which comes with Cozystack 1.5, needs %s.", version,
 				oldestKubernetes()),
-			check.Advice("Upgrade Kubernetes before Cozystack."), check.Command("kubectl", "version")))
+			check.Advice("Upgrade Kubernetes before Cozystack."), check.Command("kubectl version")))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
@@ -84,6 +85,13 @@ func brief(v domain.Verdict) string {
 	return strings.Join(words, " ")
 }
 
+func judged(t *testing.T, s snapshot) domain.Verdict {
+	t.Helper()
+	v := judge(s).Verdict
+	checktest.RequireSoundRemedies(t, v.Findings)
+	return v
+}
+
 type releaseCase struct {
 	releases []string
 	want     string
@@ -92,7 +100,7 @@ type releaseCase struct {
 func expect(t *testing.T, cases ...releaseCase) {
 	t.Helper()
 	for _, c := range cases {
-		if got := brief(judge(snapshotOf(t, c.releases...)).Verdict); got != c.want {
+		if got := brief(judged(t, snapshotOf(t, c.releases...))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.releases, got, c.want)
 		}
 	}
@@ -193,8 +201,8 @@ func TestEachFailureGetsItsCauseAndNoValue(t *testing.T) {
 		{causeReleaseTooLarge, `Secret "sh.helm" is invalid: data: Too long`, ""},
 		{causeOther, "something new", ""},
 	} {
-		v := judge(snapshotOf(t, retrying(lead+c[1]+" "+password)))
-		if brief(v.Verdict) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) ||
+		v := judged(t, snapshotOf(t, retrying(lead+c[1]+" "+password)))
+		if brief(v) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) ||
 			strings.Contains(fmt.Sprintf("%+v", v), password) {
 			t.Errorf("%q gave %+v", c, v.Findings)
 		}
@@ -224,7 +232,7 @@ func TestATimeoutNamesThePodAndItsState(t *testing.T) {
 			state: "is pending",
 		}
 		s.pods.pods = map[string][]pod{"ns": {other, own}}
-		if detail := judge(s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") ||
+		if detail := judged(t, s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") ||
 			!strings.Contains(detail, row.want) || strings.Contains(detail, "hunter2") {
 			t.Errorf("%s gave %s", row.status, detail)
 		}
@@ -266,7 +274,7 @@ func TestSourcesAndPackages(t *testing.T) {
 			}
 			kubetest.Put(s.chartSources[o[0]], trimChartSource(o[0], false), kubetest.Object(t, namespace, o[1], o[2]))
 		}
-		if got := brief(judge(s).Verdict); got != c.want {
+		if got := brief(judged(t, s)); got != c.want {
 			t.Errorf("%q and %q: got %q, want %q", c.releases, c.chartSources, got, c.want)
 		}
 	}

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"slices"
-	"strings"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
@@ -86,31 +85,9 @@ func (l *layout) judgeCycles() {
 		}
 	}
 	for _, group := range g.cycleGroups() {
-		g.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
+		l.eachInGroup(g, group, func(node int, cycle string, remedy []check.Step) {
 			l.addHazard(hazardLatentDeadlock, g.keys[node].Key, "can hang in its next upgrade, on a cycle: "+cycle,
 				remedy...)
 		})
-	}
-}
-
-// whereToChange names the object in which a change to a release stays.
-func (l *layout) whereToChange(key kube.Key) check.Step {
-	const maxAncestors = 10
-	for range maxAncestors {
-		r := l.releases[key]
-		if _, rendered := l.releases[r.renderedBy]; r.owner.name != "" || !rendered {
-			break
-		}
-		key = r.renderedBy
-	}
-	switch o := l.releases[key].owner; {
-	case o.kind == kindPackage:
-		return check.Advice("A change stays only in the Package, under spec.components: %s",
-			check.Command("kubectl", "edit", "packages.cozystack.io", o.name))
-	case o.kind != "" && o.name != "":
-		return check.Advice("A change stays only in the application: %s",
-			check.Kubectl(key.Namespace, "edit", strings.ToLower(o.kind)+".apps.cozystack.io", o.name))
-	default:
-		return check.Advice("To change it: %s", check.Kubectl(key.Namespace, "edit", "helmrelease", key.Name))
 	}
 }

@@ -135,25 +135,25 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 			continue
 		}
 		first := slices.MinFunc(pods, func(a, b pod) int { return cmp.Compare(a.name, b.name) })
-		remedy := steps("Flux retries by itself once the pod can run. See why it cannot:",
-			check.Kubectl(workload.Namespace, "describe", "pod", first.name))
+		remedy := check.Steps("Flux retries by itself once the pod can run. See why it cannot:",
+			check.Kubectl(workload.Namespace, "describe pod %s", first.name))
 		if first.crashed {
 			remedy = append(remedy,
-				check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--previous", "--tail=30"))
+				check.Kubectl(workload.Namespace, "logs %s --all-containers --previous --tail=30", first.name))
 		} else if workload.kind == "Job" {
 			remedy = append(remedy,
-				check.Kubectl(workload.Namespace, "logs", first.name, "--all-containers", "--tail=30"))
+				check.Kubectl(workload.Namespace, "logs %s --all-containers --tail=30", first.name))
 		}
 		blamed := workload.String()
 		if len(t.objects) > 0 {
 			blamed = listOf(suspects)
 		}
 		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state),
-			append(remedy, w.whereToChange(key))
+			append(remedy, w.whereToChange(key)...)
 	}
 	blamed := cmp.Or(listOf(t.objects), unnamed)
 	return lead + blamed + ". No pod of it is seen to fail now",
-		steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
-			check.Kubectl(t.targetNamespace, "get", "events", "--field-selector=type=Warning",
-				"--sort-by=.lastTimestamp"), w.whereToChange(key))
+		append(check.Steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
+			check.Kubectl(t.targetNamespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp")),
+			w.whereToChange(key)...)
 }

@@ -13,7 +13,7 @@ import (
 func (w *waits) roots() map[int]check.Finding {
 	roots := map[int]check.Finding{}
 	for _, group := range w.cycleGroups() {
-		w.eachInGroup(group, func(node int, cycle string, remedy []check.Step) {
+		w.eachInGroup(w.graph, group, func(node int, cycle string, remedy []check.Step) {
 			if object := w.keys[node]; object.kind == kindRelease {
 				roots[node] = aboutRelease(check.HelmReleaseDeadlock, object.Key, nil,
 					"is one of a set of releases that wait for each other for ever: "+cycle, remedy...)

@@ -159,8 +159,8 @@ func (s *source) withoutReleases(ctx context.Context, absence error) (*domain.Ve
 	crd := resource.Plural + "." + resource.Group
 	return &domain.Verdict{Findings: []check.Finding{check.NotJudged("flux", crd, "missing",
 		"This is a Cozystack cluster, but it does not serve HelmReleases, so no release, tenant or pool can be judged.",
-		check.Command("kubectl", "get", "crd", crd),
-		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-operator", "--tail=50"))}}, nil
+		check.Command("kubectl get crd %s", crd),
+		check.Kubectl(helm.SystemNamespace, "logs deployment/cozystack-operator --tail=50"))}}, nil
 }
 
 // refreshVersion makes only a note of a failure, as one hazard rests on the answer, unless it is a missing right.

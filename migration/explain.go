@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 )
 
 const keepAnnotation = "helm.sh/resource-policy=keep"
@@ -112,12 +113,12 @@ func objectNames(objects []object) []string {
 	return names
 }
 
-func (p *pool) kubectl(args ...string) check.Step {
-	return check.Kubectl(p.cluster.key.Namespace, args...)
+func (p *pool) kubectl(format string, args ...any) check.Step {
+	return check.Kubectl(p.cluster.key.Namespace, format, args...)
 }
 
 func (p *pool) annotate(objects []object, annotations ...string) check.Step {
-	return p.kubectl(slices.Concat([]string{"annotate", "--overwrite"}, objectNames(objects), annotations)...)
+	return p.kubectl("annotate --overwrite %s %s", objectNames(objects), annotations)
 }
 
 func (p *pool) pin() []check.Step {
@@ -125,7 +126,7 @@ func (p *pool) pin() []check.Step {
 }
 
 func (p *pool) edit(advice string) []check.Step {
-	return []check.Step{check.Advice("%s", advice), p.kubectl("edit", "helmrelease", p.cluster.key.Name)}
+	return check.Steps(advice, check.Optional(p.kubectl("edit helmrelease %s", p.cluster.key.Name)))
 }
 
 func (p *pool) replace(name string, done bool) []check.Step {
@@ -138,7 +139,7 @@ func (p *pool) replace(name string, done bool) []check.Step {
 		check.Advice(
 			"Create a KubernetesNodes pool under %s, move the workloads, then delete the old objects. To list them:",
 			name),
-		p.kubectl("get", "machinedeployments,helmreleases"),
+		p.kubectl("get machinedeployments,helmreleases"),
 	}
 }
 
@@ -147,20 +148,19 @@ func (p *pool) annotateOwner() []check.Step {
 		check.Advice("Hand the objects over, as the migration does:"),
 		p.annotate(p.objects, keepAnnotation, "meta.helm.sh/release-name="+p.childName,
 			"meta.helm.sh/release-namespace="+p.cluster.key.Namespace),
-		p.kubectl(slices.Concat([]string{"label", "--overwrite"}, objectNames(p.objects),
-			[]string{"app.kubernetes.io/managed-by=Helm"})...),
+		p.kubectl("label --overwrite %s app.kubernetes.io/managed-by=Helm", objectNames(p.objects)),
 	}
 }
 
 func (p *pool) handOver() []check.Step {
-	return slices.Concat(p.annotateOwner(), check.Reconcile(p.cluster.key.Namespace, p.childName, true))
+	return append(p.annotateOwner(), helm.ForceUpgrade(p.childKey()))
 }
 
 func (p *pool) recreate() []check.Step {
 	return []check.Step{
 		check.Advice("Create the KubernetesNodes application %s-%s with cluster: %s and the settings of these workers:",
 			p.cluster.name(), p.name, p.cluster.name()),
-		p.kubectl("get", p.objects[0].name, "-o", "yaml"),
+		p.kubectl("get %s -o yaml", p.objects[0].name),
 	}
 }
 
@@ -183,7 +183,7 @@ func (r rules) versionAhead(p *pool, release string) check.Finding {
 		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), "+
 			"so its chart refuses every change.", p.name, p.cluster.key, plane),
 		check.Advice("Upgrade the control plane first, or hold the pool at its version:"),
-		p.kubectl("patch", "helmrelease", release, "--type=merge", "-p",
+		p.kubectl("patch helmrelease %s --type=merge -p %s", release,
 			fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
 	)
 }
@@ -207,6 +207,6 @@ func (c *cluster) ingressWithoutPool() check.Finding {
 		fmt.Sprintf("Cluster %s has the ingressNginx addon, but no pool with the role %s, "+
 			"so its controller has nowhere to run.", c.key, ingressRole),
 		check.Advice("Add %s to the roles of one of these pools, or turn the addon off:", ingressRole),
-		check.Kubectl(c.key.Namespace, "get", "machinedeployments", "-l", "cluster.x-k8s.io/cluster-name="+c.key.Name),
+		check.Kubectl(c.key.Namespace, "get machinedeployments -l cluster.x-k8s.io/cluster-name=%s", c.key.Name),
 	)
 }

@@ -92,7 +92,7 @@ func (j *judgement) judgeProgress(s *snapshot) {
 	}
 	j.Add(check.New(check.MigrationStuck, check.Labels{}, detail,
 		check.Advice("Read where it stops. Never raise the stamp by hand: that skips the migration for good."),
-		check.Kubectl(helm.SystemNamespace, "logs", "job/"+hookJob, "--tail=50")))
+		check.Kubectl(helm.SystemNamespace, "logs job/%s --tail=50", hookJob)))
 }
 
 func (j *judgement) judgePools(s *snapshot, stamped bool) {

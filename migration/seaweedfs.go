@@ -48,7 +48,7 @@ func databaseAtRisk(key kube.Key, pruner string) check.Finding {
 		fmt.Sprintf("The filer database %s is not marked keep, "+
 			"and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key,
 			pruner),
-		check.Kubectl(key.Namespace, "annotate", "--overwrite", "clusters.postgresql.cnpg.io", key.Name,
+		check.Kubectl(key.Namespace, "annotate --overwrite clusters.postgresql.cnpg.io %s %s", key.Name,
 			keepAnnotation),
 	)
 }

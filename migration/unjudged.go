@@ -12,7 +12,7 @@ import (
 func (j *judgement) judgeUnusable(s *snapshot) {
 	stamp := kube.Key{Namespace: helm.SystemNamespace, Name: helm.StampName}
 	needed := len(s.deployments)+len(s.databases) > 0 || s.hook != nil
-	look := check.Kubectl(stamp.Namespace, "get", "configmap", stamp.Name, "--ignore-not-found", "-o", "yaml")
+	look := check.Kubectl(stamp.Namespace, "get configmap %s --ignore-not-found -o yaml", stamp.Name)
 	const consequence = "so pools and databases that an upgrade would delete cannot be told from safe ones."
 	switch {
 	case s.stamp != nil && !s.stamp.readable:
@@ -44,5 +44,5 @@ func unusableRelease(s *snapshot, g nodeGroup) check.Finding {
 	return check.NotJudged("migration", release.String(), g.Reason,
 		fmt.Sprintf("The values of HelmRelease %s are malformed or past a limit, so its pools are not judged.",
 			release),
-		check.Advice("Correct its spec.values:"), check.Kubectl(release.Namespace, "get", "helmrelease", release.Name))
+		check.Advice("Correct its spec.values:"), check.Kubectl(release.Namespace, "get helmrelease %s", release.Name))
 }

@@ -89,7 +89,7 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 					"Node %s is Ready, but has no chassis in SB, so its pods cannot be reached from other nodes.", key),
 				check.Advice("Its ovn-controller registers it within a second of reaching SB (TCP port 6642). "+
 					"Read the log of this pod:"),
-				check.Kubectl(s.namespace, "get", "pods", "-l", "app=ovs", "--field-selector=spec.nodeName="+key.Name)),
+				check.Kubectl(s.namespace, "get pods -l app=ovs --field-selector=spec.nodeName=%s", key.Name)),
 				momentPatience)
 		}
 	}
@@ -111,6 +111,6 @@ func (j *judgement) judgeUnclaimed(s *snapshot, c chassis) {
 	}
 	j.addCandidate(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
 		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
-		s.source(central.SB).Run("ovn-sbctl", "--timeout=10", "--no-leader-only", "--db="+central.SB.Socket(),
-			"--if-exists", "chassis-del", c.Name)), momentPatience)
+		s.source(central.SB).Run("ovn-sbctl --timeout=10 --no-leader-only --db=%s --if-exists chassis-del %s",
+			central.SB.Socket(), c.Name)), momentPatience)
 }

@@ -200,13 +200,13 @@ func (s *snapshot) startDeadline(w workload, pods []pod) (deadline time.Time, on
 
 func (s *snapshot) outageFinding(place outage) check.Finding {
 	where := ""
-	list := []string{"pods", "-l", selectorOf(place.component).String()}
+	list := check.Kubectl(s.namespace, "get pods -o wide -l %s", selectorOf(place.component))
 	if place.node != "" {
 		where = " on node " + place.node
-		list = append(list, "--field-selector=spec.nodeName="+place.node)
+		list = check.Command("%s --field-selector=spec.nodeName=%s", list, place.node)
 	}
 	return check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
 		fmt.Sprintf("%s has no ready pod%s, so %s.", place.component, where, impactOf(place.component)),
-		check.Advice("See why. For a pod that crashes, read its log with --previous:"),
-		check.Kubectl(s.namespace, append([]string{"describe"}, list...)...))
+		check.Advice("See why. For a pod that crashes, read its log with --previous:"), list,
+		check.Kubectl(s.namespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp"))
 }

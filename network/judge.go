@@ -116,6 +116,6 @@ func (j *judgement) judgeQueries(s *snapshot) {
 		j.addCandidate(check.NotJudged("network", subject, "query_failed",
 			fmt.Sprintf("A query in ovn-central (%s) fails while others work, so what it would show goes unseen: %v.",
 				subject, failed[subject]),
-			check.Kubectl(s.namespace, "get", "pods", "-o", "wide")), takeoverPatience)
+			check.Kubectl(s.namespace, "get pods -o wide")), takeoverPatience)
 	}
 }

@@ -106,30 +106,39 @@ func (j *judgement) judgeWithoutHolder(s *snapshot) {
 			logOf(cut[0])...)
 	}
 	if resting := s.withNorthd(paused); len(resting) > 0 {
-		remedy = []check.Step{check.Advice("Unless someone is at work on it, resume it:"),
-			resting[0].Run("ovn-appctl", "-T", "5", "-t", northdTarget, "resume")}
+		remedy = resume(resting[0])
 	}
 	j.addCandidate(check.New(check.OVNNorthdDown, nil, "No ovn-northd is active: "+check.List(states)+"."+northdImpact,
 		remedy...), patience)
 }
 
 func logOf(m *member) []check.Step {
-	return []check.Step{check.Advice("Read its log:"), m.Run("tail", "-n", "30", "/var/log/ovn/ovn-northd.log")}
+	return []check.Step{check.Advice("Read its log:"), m.Run("tail -n 30 /var/log/ovn/ovn-northd.log")}
 }
 
 // handOver is of use only if a standby can do better.
 func (s *snapshot) handOver(holder *member) []check.Step {
-	if !slices.ContainsFunc(s.withNorthd(standby), func(m *member) bool {
-		return m.linked[central.NB] && m.linked[central.SB]
-	}) {
+	fit := func(m *member) bool { return m.linked[central.NB] && m.linked[central.SB] }
+	standbys := s.withNorthd(standby)
+	i := slices.IndexFunc(standbys, fit)
+	if i < 0 {
 		return logOf(holder)
 	}
-	return []check.Step{
-		check.Advice("If it is still the active one, pause it until a standby has taken over. This stops no database."),
-		holder.Test(
-			`ctl="ovn-appctl -T 5 -t %s"; if $ctl status | grep -q active; then $ctl pause; sleep 8; $ctl resume; fi`,
-			northdTarget),
-	}
+	return check.Steps("This pauses it until a standby has taken over, and stops no database:",
+		check.Guarded("Not paused: it is no longer active, no standby is connected, or that could not be checked.",
+			check.Prints(askNorthd(standbys[i], "nb-connection-status"), "connected"),
+			check.Prints(askNorthd(holder, "status"), "Status: active"),
+			holder.Test(`ctl="ovn-appctl -T 5 -t ovn-northd"; $ctl pause; sleep 8; $ctl resume`)))
+}
+
+func askNorthd(m *member, command string) check.Step {
+	return m.Run("ovn-appctl -T 5 -t %s %s", northdTarget, command)
+}
+
+func resume(m *member) []check.Step {
+	return check.Steps("Unless someone is at work on it, resume it:",
+		check.Guarded("Not resumed: it is no longer paused, or could not be asked.",
+			check.Prints(askNorthd(m, "status"), "Status: paused"), askNorthd(m, "resume")))
 }
 
 func restartPod(m *member, guards []check.Step) []check.Step {
@@ -139,13 +148,14 @@ func restartPod(m *member, guards []check.Step) []check.Step {
 // killNorthd needs the guards of a restart, which the liveness probe then makes.
 // Only a timeout shows that the process in the pidfile is still ovn-northd.
 func killNorthd(m *member, guards []check.Step) []check.Step {
-	kill := m.Test(
-		`ovn-appctl -T 5 -t %s version >/dev/null 2>&1; [ $? = 142 ] && kill -KILL "$(cat /var/run/ovn/%[1]s.pid)"`,
-		northdTarget)
-	return append([]check.Step{check.Advice("This kills it, which frees the lock at once, "+
-		"if it is still silent and both databases can spare %s. Kubernetes then restarts that container.", m.Pod.Name)},
+	kill := m.Test(`ovn-appctl -T 5 -t ovn-northd version >/dev/null 2>&1; ` +
+		`[ $? = 142 ] && kill -KILL "$(cat /var/run/ovn/ovn-northd.pid)"`)
+	return []check.Step{
+		check.Advice("This kills it, which frees the lock at once, if it is still silent and both databases "+
+			"can spare %s. Kubernetes then restarts that container.", m.Pod.Name),
 		check.Guarded("Not killed: it is no longer needed, no longer safe, or could not be checked.",
-			append(guards, kill)...)...)
+			append(guards, kill)...),
+	}
 }
 
 // ifSpare gives the remedy for a pod that both databases can spare, a follower if there is one.

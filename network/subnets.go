@@ -103,7 +103,7 @@ func (j *judgement) judgeSubnets(s *snapshot) {
 					"The Subnet %s%s has given out all of its %.9g %s addresses, so no new pod or VM in it gets one.",
 					f.subnet, owner, f.used, f.name),
 				check.Advice("Compare these with the pods and VMs that exist. Never delete IP objects in bulk."),
-				check.Command("kubectl", "get", "ips.kubeovn.io", "-l", annotationPrefix+"subnet="+f.subnet)))
+				check.Command("kubectl get ips.kubeovn.io -l %ssubnet=%s", annotationPrefix, f.subnet)))
 		}
 	}
 }
@@ -165,15 +165,14 @@ func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
 	if len(waiting) == 0 {
 		return
 	}
-	stillWaits := check.Kubectl(first.Namespace, "get", "pod", first.Name, "-o",
-		`jsonpath={.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`) + " | grep -qx Pending"
+	stillWaits := check.Field(first.Namespace, "pod/"+first.Name,
+		`{.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`, "Pending")
 	j.Add(check.New(check.PodsWithoutAddress, nil,
 		fmt.Sprintf("kube-ovn-controller has given no address for over two minutes to %s: %s.",
 			check.Count(len(waiting), "scheduled pod"), check.List(waiting)),
-		slices.Concat([]check.Step{
-			check.Advice("Its events say whether the pod asks for something that cannot be had:"),
-			check.Kubectl(first.Namespace, "describe", "pod", first.Name),
-			check.Advice("If not, the controller hangs while it keeps its Lease. A restart leaves running pods alone:"),
-		}, check.Guarded("Not restarted: the pod no longer waits, or that could not be checked.", stillWaits,
-			check.Kubectl(s.namespace, "rollout", "restart", "deployment/"+controller)))...))
+		check.Advice("Its events say whether the pod asks for something that cannot be had:"),
+		check.Kubectl(first.Namespace, "describe pod %s", first.Name),
+		check.Advice("If not, the controller hangs while it keeps its Lease. A restart leaves running pods alone:"),
+		check.Guarded("Not restarted: the pod no longer waits, or that could not be checked.", stillWaits,
+			check.Kubectl(s.namespace, "rollout restart deployment/%s", controller))))
 }

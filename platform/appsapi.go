@@ -22,8 +22,8 @@ func (j *judgement) judgeAPI(api apiFacts) {
 	j.LeaveOutObjects(len(lists.skipped),
 		fmt.Sprintf("not probed, as %s is slow or throttles: %s", appsGroup, check.List(lists.skipped)))
 	j.judgeProbe("available", lists.failed, "does not answer, so applications cannot be read or changed",
-		check.Command("kubectl", "get", "apiservice", api.version+"."+appsGroup),
-		check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack-api", "--tail=50"))
+		check.Command("kubectl get apiservice %s.%s", api.version, appsGroup),
+		check.Kubectl(helm.SystemNamespace, "logs deployment/cozystack-api --tail=50"))
 	j.LeaveOutObjects(len(lists.denied),
 		fmt.Sprintf("not probed, for lack of RBAC permission to list them in %s: %s", appsGroup,
 			check.List(lists.denied)))
@@ -48,7 +48,7 @@ func (j *judgement) judgeAPI(api apiFacts) {
 				"It does no harm unless a ValidatingAdmissionPolicy matches one of these kinds, "+
 				"which then crashes kube-controller-manager.",
 			check.Advice("Until you have upgraded, let none of these match %s:", appsGroup),
-			check.Command("kubectl", "get", "validatingadmissionpolicies")))
+			check.Command("kubectl get validatingadmissionpolicies")))
 	}
 }
 
@@ -56,7 +56,7 @@ func upgradeAPI(evidence string) []check.Step {
 	return []check.Step{
 		check.Advice("This is a defect of the cozystack-api build: upgrade Cozystack. The evidence is under %s.",
 			evidence),
-		check.Kubectl(helm.SystemNamespace, "get", "deployment", "cozystack-api", "-o", "wide"),
+		check.Kubectl(helm.SystemNamespace, "get deployment cozystack-api -o wide"),
 	}
 }
 

@@ -81,7 +81,7 @@ func (j *judgement) judgeComponents(s snapshot) {
 							"%s runs %s:%s, while the operator is at %s. That is normal only during an upgrade.", key,
 							image, tag, want),
 						check.Advice("See whether its release is stuck or suspended:"),
-						check.Kubectl(key.Namespace, "get", "helmreleases")))
+						check.Kubectl(key.Namespace, "get helmreleases")))
 				}
 				j.skewed[image] = j.skewed[image] || tag != want
 			}

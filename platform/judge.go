@@ -60,7 +60,7 @@ func (j *judgement) judgeSingletons(s snapshot) {
 				check.Labels{"object_namespace": key.Namespace, "object": key.Name},
 				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key,
 					helm.SystemNamespace),
-				check.Kubectl(key.Namespace, "delete", "cozystacks.cozystack.io", key.Name, "--ignore-not-found")))
+				check.Kubectl(key.Namespace, "delete cozystacks.cozystack.io %s --ignore-not-found", key.Name)))
 		}
 	}
 }

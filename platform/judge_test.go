@@ -8,9 +8,17 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
 )
+
+func judged(t *testing.T, s snapshot) *judgement {
+	t.Helper()
+	j := judge(s)
+	checktest.RequireSoundRemedies(t, j.Findings)
+	return j
+}
 
 func TestSchemaDefects(t *testing.T) {
 	for spec, want := range map[string]string{
@@ -57,7 +65,7 @@ func TestAProbeThatCouldNotRunNeitherPassesNorFails(t *testing.T) {
 		{apiFacts{installed: true, lists: []listFacts{good, {denied: errors.New("no")}}},
 			"map[available:true list_kind:true resource_version:true] 2"},
 	} {
-		if v := judge(snapshot{api: c.api}); fmt.Sprint(v.probes, len(v.Gaps)) != c.want {
+		if v := judged(t, snapshot{api: c.api}); fmt.Sprint(v.probes, len(v.Gaps)) != c.want {
 			t.Errorf("%+v: %v %v", c.api, v.probes, v.Gaps)
 		}
 	}
@@ -75,7 +83,7 @@ func TestOnlyCoreImagesOfThePlatformCanSkew(t *testing.T) {
 		kubetest.Put(s.deployments, trimComponents,
 			kubetest.Object(t, w[0], w[1], fmt.Sprintf(`spec: {template: {spec: {containers: [{image: %q}]}}}`, w[2])))
 	}
-	if v := judge(s); fmt.Sprint(v.skewed,
+	if v := judged(t, s); fmt.Sprint(v.skewed,
 		len(v.Findings)) != "map[cozystack-api:false cozystack-operator:false kamaji:true] 1" {
 		t.Errorf("%+v", v)
 	}
@@ -91,7 +99,7 @@ func TestOnlyAnExplicitNoIsNotOperational(t *testing.T) {
 	} {
 		kubetest.Put(s.monitors, trimMonitor, kubetest.Object(t, "ns", name, "status: "+status))
 	}
-	if v := judge(s); len(v.Findings) != 1 || v.Findings[0].Labels["workload"] != "no" {
+	if v := judged(t, s); len(v.Findings) != 1 || v.Findings[0].Labels["workload"] != "no" {
 		t.Errorf("%+v", v.Findings)
 	}
 }
@@ -113,7 +121,7 @@ func TestAStopThatIsMeantAndAMonitorThatCannotPassAreNoFindings(t *testing.T) {
 		kubetest.Put(s.monitors, trimMonitor,
 			kubetest.Object(t, "ns", "a", "status: {operational: false}, spec: {"+c.spec+"}"))
 		kubetest.Put(s.applications, trimApplication, kubetest.Object(t, "ns", "a", "spec: {values: {"+c.values+"}}"))
-		if v := judge(s); len(v.Findings) != c.found {
+		if v := judged(t, s); len(v.Findings) != c.found {
 			t.Errorf("%+v: %v", c, v.Findings)
 		}
 	}

@@ -71,7 +71,7 @@ func (j *judgement) judgeWorkloads(s snapshot) {
 				check.Labels{"workload_namespace": key.Namespace, "workload": key.Name},
 				fmt.Sprintf("WorkloadMonitor %s counts fewer available replicas than its minimum.", key),
 				check.Advice("Its selector leads to the pods that are not ready:"),
-				check.Kubectl(key.Namespace, "describe", "workloadmonitor", key.Name)))
+				check.Kubectl(key.Namespace, "describe workloadmonitor %s", key.Name)))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -85,7 +86,7 @@ func (j *judgement) add(namespace, part string, o outcome) {
 				fmt.Sprintf("%s is malformed, past a limit, or claims another tenant's namespace, "+
 					"so drift that depends on it would go unseen.", o.culprit),
 				check.Advice("The runbook says what to correct for each reason."),
-				check.Kubectl(o.culprit.Namespace, "get", "helmreleases")))
+				check.Kubectl(o.culprit.Namespace, "get helmreleases")))
 		}
 	case stateSourceMissing:
 		labels["state"] = o.state
@@ -116,8 +117,8 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 			reason: reasonNotAttempted,
 			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s",
 				t.key, s.staleKeys(t, composed.values)),
-			remedy: append(check.Reconcile(t.key.Namespace, t.key.Name, false),
-				check.Advice("If nothing happens, the helm-controller of its shard is not running.")),
+			remedy: []check.Step{helm.Reconcile(t.key),
+				check.Advice("If nothing happens, the helm-controller of its shard is not running.")},
 		}
 	default:
 		return outcome{
@@ -127,7 +128,7 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 				t.key, s.staleKeys(t, composed.values)),
 			remedy: []check.Step{
 				check.Advice("Read the failure and fix its cause; Flux retries by itself."),
-				check.Kubectl(t.key.Namespace, "get", "helmrelease", t.key.Name),
+				check.Kubectl(t.key.Namespace, "get helmrelease %s", t.key.Name),
 			},
 		}
 	}
@@ -142,7 +143,7 @@ func (s *snapshot) sourceMissing(t tenant, ref reference) outcome {
 	} else {
 		o.remedy = []check.Step{
 			check.Advice("The parent tenant writes it, but has no HelmRelease. Look for it:"),
-			check.Command("kubectl", "get", "helmreleases", "-A", "-l", "apps.cozystack.io/application.kind=Tenant"),
+			check.Command("kubectl get helmreleases -A -l apps.cozystack.io/application.kind=Tenant"),
 		}
 	}
 	return o
@@ -162,6 +163,6 @@ func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 }
 
 func rerender(writer kube.Key) []check.Step {
-	advice := check.Advice("A plain reconcile does not repair it. Force an upgrade of the release that writes it:")
-	return append([]check.Step{advice}, check.Reconcile(writer.Namespace, writer.Name, true)...)
+	return check.Steps("A plain reconcile does not repair it. Force an upgrade of the release that writes it:",
+		helm.ForceUpgrade(writer))
 }

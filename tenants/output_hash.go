@@ -101,7 +101,7 @@ func (s *snapshot) judgeSystemHash() outcome {
 				"so changes to the platform reach no tenant.", hashKey, rootNamespace, systemHashMap),
 			remedy: []check.Step{
 				check.Advice("The installer rewrites it every minute. See why it does not:"),
-				check.Kubectl(helm.SystemNamespace, "logs", "deployment/cozystack", "--all-containers", "--tail=50"),
+				check.Kubectl(helm.SystemNamespace, "logs deployment/cozystack --all-containers --tail=50"),
 			},
 		}
 	}

@@ -44,7 +44,7 @@ func (j *judgement) finish() {
 	if j.tenants > 0 && !known && len(j.Findings) == 0 {
 		j.Add(check.NotJudged("tenants", "all tenants", "nothing_judged",
 			"No tenant can be judged, so drift would go unseen. The collector's notes give the reasons.",
-			check.Command("kubectl", "get", "helmreleases", "-A", "-l", "apps.cozystack.io/application.kind=Tenant")))
+			check.Command("kubectl get helmreleases -A -l apps.cozystack.io/application.kind=Tenant")))
 	}
 	check.Sort(j.Findings)
 	// One broken Secret is one finding, however many tenants read it.

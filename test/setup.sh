@@ -40,7 +40,7 @@ link_to_system() {
 # wrap PROGRAM: runs an unpacked program with the unpacked libraries.
 wrap() {
   local name=$1 path libraries prelude='' flags=''
-  path=$(find "$root"/usr/{lib/chromium,lib/openvswitch-*,bin,sbin} -maxdepth 1 -type f -name "$name" -print -quit 2>/dev/null || true)
+  path=$(find "$root"/{bin,usr/{lib/chromium,lib/openvswitch-*,bin,sbin}} -maxdepth 1 -type f -name "$name" -print -quit 2>/dev/null || true)
   [ -n "$path" ] || { echo "setup: the packages hold no $name" >&2; exit 1; }
   libraries=$(find "$root"/{,usr/}lib -name '*.so*' -printf '%h\n' 2>/dev/null | sort -u | paste -sd: || true)
   case $name in
@@ -99,6 +99,7 @@ setup_unit() {
   setup_lab
   setup_helm
   debian vmalert:victoria-metrics
+  conda zsh zsh || debian zsh:zsh
 }
 
 setup_test() {

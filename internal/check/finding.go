@@ -35,7 +35,8 @@ type Finding struct {
 	Labels   Labels   `json:"labels"`
 	// Detail states the cause.
 	Detail string `json:"detail"`
-	// Remedy is shell text: commands, with any advice in comments.
+	// Steps say what to do. Remedy is the same as one script, with the advice in comments.
+	Steps  []Step `json:"steps"`
 	Remedy string `json:"remedy"`
 	// Blocked counts the HelmReleases that wait on a root, and Chain sums them up, nearest first.
 	Blocked *int     `json:"blocked,omitempty"`
@@ -59,12 +60,8 @@ const (
 // Severities lists them worst first.
 func Severities() []Severity { return []Severity{Critical, Warning, Informational} }
 
-// New returns a finding whose remedy is the given steps, one to a line.
+// New returns a finding whose remedy is the given steps.
 func New(name Name, labels Labels, detail string, steps ...Step) Finding {
-	lines := make([]string, len(steps))
-	for i, step := range steps {
-		lines[i] = string(step)
-	}
 	clean := make(Labels, len(labels))
 	for label, value := range labels {
 		clean[label] = Label(value)
@@ -74,7 +71,8 @@ func New(name Name, labels Labels, detail string, steps ...Step) Finding {
 		Severity: index()[name].Severity,
 		Labels:   clean,
 		Detail:   Sentence(detail),
-		Remedy:   strings.Join(lines, "\n"),
+		Steps:    steps,
+		Remedy:   scriptOf(steps),
 	}
 }
 

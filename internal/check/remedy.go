@@ -2,69 +2,122 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/fluxcd/pkg/apis/meta"
 )
 
-// resetAnnotation is helm-controller's own, and so not in the package that all of Flux shares.
-const resetAnnotation = "reconcile.fluxcd.io/resetAt"
+// Step is one part of a remedy: advice for the reader, or a command that runs
+// alike in bash and in zsh. Its constructors keep text from the cluster from
+// becoming shell syntax.
+type Step struct {
+	Advice  string `json:"advice,omitempty"`
+	Command string `json:"command,omitempty"`
 
-// Step is one line of a remedy. Its constructors keep text from the cluster
-// from becoming shell syntax.
-type Step string
+	// marked is Command with kubectlMark for each kubectl that is meant for the judged cluster.
+	marked   string
+	optional bool
+}
 
-// Advice is a step for the reader: a shell comment.
+// kubectlMark cannot come from the cluster, since Quote spells out what is not printable.
+const kubectlMark = "\x00"
+
+// Advice is a step for the reader. It never holds a command.
 func Advice(format string, args ...any) Step {
-	return Step("# " + Sentence(fmt.Sprintf(format, args...)))
+	return Step{Advice: Sentence(fmt.Sprintf(format, args...))}
 }
 
-// Command is a step that runs the words, each quoted as needed.
-func Command(words ...string) Step {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = Quote(word)
+// Command is shell text of ours. In place of each %s comes a string as one
+// quoted word, a list of strings as so many words, or another command as it is.
+func Command(format string, args ...any) Step {
+	const foreign = "kubectl --kubeconfig=" // which names a cluster of its own
+	format = strings.NewReplacer(foreign, foreign, "kubectl ", kubectlMark+" ").Replace(format)
+	filled := make([]any, len(args))
+	for i, arg := range args {
+		filled[i] = shellText(arg)
 	}
-	return Step(strings.Join(quoted, " "))
+	return Step{marked: fmt.Sprintf(format, filled...)}.with("kubectl")
 }
 
-// Kubectl is a step that runs kubectl in a namespace.
-func Kubectl(namespace string, args ...string) Step {
-	return Command(append([]string{"kubectl", "-n", namespace}, args...)...)
+func shellText(arg any) string {
+	switch arg := arg.(type) {
+	case Step:
+		return arg.marked
+	case []string:
+		words := make([]string, len(arg))
+		for i, word := range arg {
+			words[i] = shellText(word)
+		}
+		return strings.Join(words, " ")
+	}
+	word := fmt.Sprint(arg)
+	if strings.HasPrefix(word, "-") {
+		return "invalid-name" // no object has such a name, and a program would take it for a flag
+	}
+	return Quote(word)
 }
 
-// Guarded runs each step only if all before it succeeded, and otherwise prints
-// the refusal. That is how a remedy checks, when it is pasted, that it is still
-// needed and still safe. The refusal is also what a failed read leads to.
-func Guarded(refusal string, steps ...Step) []Step {
-	chain := make([]Step, len(steps))
+func (s Step) with(kubectl string) Step {
+	s.Command = strings.ReplaceAll(s.marked, kubectlMark, kubectl)
+	return s
+}
+
+// Kubectl is a Command that runs kubectl in a namespace.
+func Kubectl(namespace, format string, args ...any) Step {
+	return Command("kubectl -n %s "+format, append([]any{namespace}, args...)...)
+}
+
+// All runs each command only if those before it succeeded.
+func All(commands ...Step) Step {
+	return Command(strings.Repeat("%s &&\n", len(commands)-1)+"%s", anys(commands)...)
+}
+
+func anys(steps []Step) []any {
+	args := make([]any, len(steps))
 	for i, step := range steps {
-		chain[i] = step + " &&"
+		args[i] = step
 	}
-	chain[len(steps)-1] = steps[len(steps)-1] + " ||"
-	return append(chain, Command("echo", refusal))
+	return args
 }
 
-// Reconcile makes Flux look at a HelmRelease now; with force it upgrades even if nothing changed.
-func Reconcile(namespace, release string, force bool) []Step {
-	if force {
-		return request(namespace, release, meta.ReconcileRequestAnnotation, meta.ForceRequestAnnotation)
-	}
-	return request(namespace, release, meta.ReconcileRequestAnnotation)
+// Guarded is All, and prints the refusal if one fails. That is how a remedy checks,
+// when it is pasted, that it is still needed and still safe. A failed read refuses too.
+func Guarded(refusal string, commands ...Step) Step {
+	return Command("%s ||\necho %s", All(commands...), refusal)
 }
 
-// Retry makes Flux try a HelmRelease again after it has used up its retries.
-func Retry(namespace, release string) []Step {
-	return request(namespace, release, meta.ReconcileRequestAnnotation, resetAnnotation)
+// Prints succeeds if a command prints a line that is exactly the text.
+func Prints(command Step, text string) Step { return Command("%s | grep -qxF %s", command, text) }
+
+// Field succeeds if a JSONPath template gives exactly the text for an object.
+// A failed read prints nothing, so the text must not be empty.
+func Field(namespace, object, template, text string) Step {
+	return Prints(Kubectl(namespace, "get %s -o %s", object, "jsonpath="+template), text)
 }
 
-// request gives all annotations one value: Flux acts on a value that it has not seen, and only where they agree.
-func request(namespace, release string, annotations ...string) []Step {
-	annotate := Kubectl(namespace, "annotate", "--overwrite", "helmrelease", release)
-	for _, name := range annotations {
-		annotate += Step(` "` + name + `=$now"`)
+// Optional marks a command that a person must choose to run. In the remedy as
+// one script, which a program may run whole, it is a comment.
+func Optional(command Step) Step {
+	command.optional = true
+	return command
+}
+
+// Steps is advice, followed by other steps.
+func Steps(advice string, rest ...Step) []Step { return append([]Step{Advice("%s", advice)}, rest...) }
+
+// scriptOf is the steps as one script for bash.
+func scriptOf(steps []Step) string {
+	parts := make([]string, len(steps))
+	for i, step := range steps {
+		switch {
+		case step.Advice != "":
+			parts[i] = "# " + step.Advice
+		case step.optional:
+			parts[i] = "# " + strings.ReplaceAll(step.Command, "\n", " ")
+		default:
+			parts[i] = step.Command
+		}
 	}
-	return []Step{"now=$(date +%s)", annotate}
+	return strings.Join(parts, "\n")
 }
 
 // WithKubectlFlags adds flags to the remedy's kubectl commands, so that they
@@ -73,37 +126,11 @@ func WithKubectlFlags(f Finding, flags []string) Finding {
 	if len(flags) == 0 {
 		return f
 	}
-	kubectl := string(Command(append([]string{"kubectl"}, flags...)...))
-	lines := strings.Split(f.Remedy, "\n")
-	for i, line := range lines {
-		if rest, ok := strings.CutPrefix(line, "kubectl "); ok {
-			lines[i] = kubectl + " " + rest
-		}
+	kubectl := "kubectl " + QuoteAll(flags)
+	f.Steps = slices.Clone(f.Steps)
+	for i, step := range f.Steps {
+		f.Steps[i] = step.with(kubectl)
 	}
-	f.Remedy = strings.Join(lines, "\n")
+	f.Remedy = scriptOf(f.Steps)
 	return f
-}
-
-// Quote makes a word reach a command unchanged. One too long to be a name or a
-// script of ours is cut, and then names nothing.
-func Quote(word string) string {
-	if len(word) > maxSentence {
-		word = Label(word)
-	}
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=,@+"
-	switch {
-	case word != "" && strings.Trim(word, plain) == "":
-		return word
-	case Printable(word) == word:
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	var out strings.Builder
-	for _, b := range []byte(word) {
-		if strings.IndexByte(plain, b) >= 0 {
-			out.WriteByte(b)
-		} else {
-			fmt.Fprintf(&out, `\%03o`, b)
-		}
-	}
-	return "$'" + out.String() + "'"
 }

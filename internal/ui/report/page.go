@@ -63,7 +63,6 @@ func NewPage(links PageLinks) *Page {
 		"style":    func() template.CSS { return template.CSS(style) },
 		"script":   func() template.JS { return template.JS(script) },
 		"upper":    strings.ToUpper,
-		"lines":    func(text string) []string { return strings.Split(text, "\n") },
 		"weightOf": weightOf,
 		"runbook":  links.runbookOf,
 		"summary":  func(name check.Name) string { d, _ := check.Lookup(name); return d.Summary },

@@ -55,6 +55,7 @@ func (w *textWriter) paint(style, text string) string {
 		"informational": "36",
 		OK:              "32",
 		"heading":       "1",
+		"command":       "1",
 		"danger":        "1;31",
 	}[style]
 	if !w.colour || code == "" {
@@ -126,26 +127,38 @@ func (w *textWriter) finding(f check.Finding) {
 	for _, link := range f.Chain {
 		w.wrap("  | ", link)
 	}
-	for line := range strings.SplitSeq(f.Remedy, "\n") {
-		w.printf("    %s\n", w.paint(weightOf(line), line))
+	for _, step := range f.Steps {
+		w.step(step)
 	}
 	w.WriteString("\n")
 }
 
+// step sets commands off from prose, and never wraps them.
+func (w *textWriter) step(step check.Step) {
+	for _, line := range wrapped("  ", step.Advice) {
+		w.printf("  %s\n", w.paint(weightOf(step), line))
+	}
+	for line := range strings.Lines(step.Command) {
+		w.printf("      %s\n", w.paint(weightOf(step), strings.TrimSuffix(line, "\n")))
+	}
+}
+
 func (w *textWriter) wrap(margin, text string) {
-	line := ""
+	for _, line := range wrapped(margin, text) {
+		w.WriteString(margin + line + "\n")
+	}
+}
+
+func wrapped(margin, text string) (lines []string) {
 	for word := range strings.FieldsSeq(text) {
-		switch {
-		case line == "":
-			line = word
-		case len(margin)+len(line)+len(" ")+len(word) > lineWidth:
-			w.WriteString(margin + line + "\n")
-			line = word
-		default:
-			line += " " + word
+		last := len(lines) - 1
+		if last < 0 || len(margin)+len(lines[last])+len(" ")+len(word) > lineWidth {
+			lines = append(lines, word)
+		} else {
+			lines[last] += " " + word
 		}
 	}
-	w.WriteString(margin + line + "\n")
+	return lines
 }
 
 func (w *textWriter) collector(s collectorRow) {

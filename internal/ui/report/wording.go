@@ -135,14 +135,14 @@ func (r *Report) worstOf(collector string) string {
 }
 
 // weightOf tells a remedy's warnings and advice from its commands.
-func weightOf(line string) string {
+func weightOf(step check.Step) string {
 	switch {
-	case strings.HasPrefix(line, "# WARNING"):
-		return "danger"
-	case strings.HasPrefix(line, "#"):
-		return "advice"
-	default:
+	case step.Command != "":
 		return "command"
+	case strings.HasPrefix(step.Advice, "WARNING"):
+		return "danger"
+	default:
+		return "advice"
 	}
 }
 

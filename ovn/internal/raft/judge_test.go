@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -173,7 +174,9 @@ func TestJudge(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			r := healthy(s.size)
 			s.change(r)
-			if got := digest(Judge([]Snapshot{r.snapshot(t)})); got != s.want {
+			result := Judge([]Snapshot{r.snapshot(t)})
+			checktest.RequireSoundRemedies(t, result.Findings)
+			if got := digest(result); got != s.want {
 				t.Errorf("got  %s\nwant %s", got, s.want)
 			}
 		})

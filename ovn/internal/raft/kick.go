@@ -35,7 +35,7 @@ func (j *judgement) kickRemedy(c *cluster, row status.Row) []check.Step {
 		return advise("Restore quorum first: without a leader the list cannot change.", j.statusRemedy(via))
 	case target == "":
 		return advise("Its short ID and its address are both shared. Find its full ID in the Raft log:",
-			j.on(via, via.pod.Run("ovsdb-tool", "show-log", "-mm", "/etc/ovn/ovn"+string(j.database)+"_db.db")))
+			j.on(via, via.pod.Run("ovsdb-tool show-log -mm /etc/ovn/ovn%s_db.db", string(j.database))))
 	}
 	warning := []check.Step{
 		check.Advice("WARNING: on Kube-OVN %s, a leader that lists fewer servers than NODE_IPS has entries deletes "+
@@ -50,7 +50,7 @@ func (j *judgement) kickRemedy(c *cluster, row status.Row) []check.Step {
 		j.on(via,
 			check.Guarded(
 				"Not kicked: it is gone already, too few servers would be left, or that could not be checked.",
-				j.stillListed(via, row, fewest), j.appctl(via, "cluster/kick", target))...))
+				j.stillListed(via, row, fewest), j.appctl(via, "cluster/kick", target))))
 }
 
 // kickSafety says whether a kick that leaves so many servers is safe. If it may
@@ -80,7 +80,7 @@ func (j *judgement) stillListed(via *member, row status.Row, fewest string) chec
 	script := fmt.Sprintf(`rows=$(ovn-appctl -T 5 -t %s cluster/status %s | grep "^ .* at " | grep -v removing) && `+
 		`echo "$rows" | grep -qF "$0" && [ $(echo "$rows" | wc -l) -gt %s ]`, j.database.ControlSocket(),
 		j.database.Schema(), fewest)
-	return via.pod.Run("sh", "-c", script, "("+row.ID+" at "+row.Address+")")
+	return via.pod.Run("sh -c %s %s", script, "("+row.ID+" at "+row.Address+")")
 }
 
 // kickTarget names a server so that cluster/kick can mean no other, if that is possible.

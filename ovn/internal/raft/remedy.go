@@ -17,21 +17,20 @@ func (j *judgement) on(m *member, steps ...check.Step) []check.Step {
 }
 
 func (j *judgement) appctl(m *member, command string, args ...string) check.Step {
-	return m.pod.Run(
-		append([]string{"ovn-appctl", "-T", "5", "-t", j.database.ControlSocket(), command, j.database.Schema()},
-			args...)...)
+	return m.pod.Run("ovn-appctl -T 5 -t %s %s", j.database.ControlSocket(),
+		append([]string{command, j.database.Schema()}, args...))
 }
 
 func (j *judgement) serverLog(m *member) []check.Step {
-	return j.on(m, m.pod.Run("tail", "-n", "30", "/var/log/ovn/ovsdb-server-"+string(j.database)+".log"))
+	return j.on(m, m.pod.Run("tail -n 30 /var/log/ovn/ovsdb-server-%s.log", j.database))
 }
 
 func advise(advice string, steps ...[]check.Step) []check.Step {
 	return append([]check.Step{check.Advice("%s", advice)}, slices.Concat(steps...)...)
 }
 
-func (j *judgement) kubectl(args ...string) []check.Step {
-	return []check.Step{check.Kubectl(j.namespace, args...)}
+func (j *judgement) kubectl(format string, args ...any) []check.Step {
+	return []check.Step{check.Kubectl(j.namespace, format, args...)}
 }
 
 func (j *judgement) statusRemedy(m *member) []check.Step {
@@ -67,7 +66,7 @@ func (j *judgement) splitBrainRemedy() []check.Step {
 
 func (j *judgement) storageRemedy(m *member) []check.Step {
 	return append(
-		advise("Check the disk, and read the error:", j.on(m, m.pod.Run("df", "-h", "/etc/ovn")), j.serverLog(m)),
+		advise("Check the disk, and read the error:", j.on(m, m.pod.Run("df -h /etc/ovn")), j.serverLog(m)),
 		advise("If it survives a restart, replace the database of this member: see the runbook OVNStorageFailed.")...)
 }
 
@@ -76,13 +75,13 @@ func (j *judgement) downRemedy(m *member) []check.Step {
 	case j.fromFiles():
 		return advise("See why it stopped:", j.serverLog(m))
 	case m.pod.Name == "":
-		return advise("See why no pod runs for "+m.name+":", j.kubectl("get", "events", "--sort-by=.lastTimestamp"),
-			j.kubectl("get", "nodes", "-o", "wide"))
+		return advise("See why no pod runs for "+m.name+":", j.kubectl("get events --sort-by=.lastTimestamp"),
+			j.kubectl("get nodes -o wide"))
 	case m.nodeLost:
 		return advise("Bring the node back; the member then rejoins by itself. Do not kick it.",
-			[]check.Step{check.Command("kubectl", "describe", "node", m.pod.Node)})
+			[]check.Step{check.Command("kubectl describe node %s", m.pod.Node)})
 	case !m.Frozen:
-		return advise("See why it stopped:", j.kubectl("describe", "pod", m.pod.Pod.Name), j.serverLog(m))
+		return advise("See why it stopped:", j.kubectl("describe pod %s", m.pod.Pod.Name), j.serverLog(m))
 	}
 	guards, neededBy := j.restartGuards(m.pod)
 	if neededBy != "" {
@@ -95,7 +94,7 @@ func (j *judgement) downRemedy(m *member) []check.Step {
 
 func (j *judgement) unreachableRemedy(m *member) []check.Step {
 	return advise("The path through the API server and the kubelet failed. Try it yourself, and check the node:",
-		j.statusRemedy(m), j.kubectl("get", "pod", m.pod.Pod.Name, "-o", "wide"))
+		j.statusRemedy(m), j.kubectl("get pod %s -o wide", m.pod.Pod.Name))
 }
 
 func (j *judgement) outsideRemedy(m *member) []check.Step {
@@ -118,9 +117,9 @@ func (j *judgement) labelRemedy(m *member) []check.Step {
 	pod := m.pod.Pod.Name
 	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`,
 		j.database.ControlSocket(), j.database.Schema())
-	label := check.Kubectl(j.namespace, "label", "--overwrite", "pod", pod,
-		j.database.LeaderLabel()+"="+strconv.FormatBool(m == leader))
+	label := check.Kubectl(j.namespace, "label --overwrite pod %s %s=%s", pod, j.database.LeaderLabel(),
+		strconv.FormatBool(m == leader))
 	return advise("The leader checker in this pod should have set it. Set it now, then read why it did not:",
-		check.Guarded("Not labelled: the leader has changed, or could not be asked.", stillLeads, label),
-		j.kubectl("logs", pod, "-c", m.pod.Name, "--tail=30"))
+		[]check.Step{check.Guarded("Not labelled: the leader has changed, or could not be asked.", stillLeads, label)},
+		j.kubectl("logs %s -c %s --tail=30", pod, m.pod.Name))
 }

@@ -120,7 +120,7 @@ func (j *judgement) neededNodes(nodes []string) (findings []check.Finding) {
 				j.whyNeeded(nodes)),
 			check.Advice("WARNING: do not drain or reboot %s. Clear the other OVN findings first, then ask again.",
 				node),
-			check.Kubectl(j.namespace, "get", "pods", "-o", "wide")))
+			check.Kubectl(j.namespace, "get pods -o wide")))
 	}
 	return findings
 }
