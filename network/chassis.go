@@ -111,6 +111,14 @@ func (j *judgement) judgeUnclaimed(s *snapshot, c chassis) {
 	}
 	j.addCandidate(check.New(check.OVNChassisStale, check.Labels{"chassis": c.Name}, detail,
 		check.Advice("Delete its row. If an ovn-controller does use it, the row is back within a second."),
-		s.source(central.SB).Run("ovn-sbctl --timeout=10 --no-leader-only --db=%s --if-exists chassis-del %s",
-			central.SB.Socket(), c.Name)), momentPatience)
+		deleteChassis(s.source(central.SB), c.Name)), momentPatience)
+}
+
+func deleteChassis(via *member, name string) check.Step {
+	const claims = `jsonpath={range .items[*]}{.metadata.annotations.ovn\.kubernetes\.io/chassis}{"\n"}{end}`
+	return check.Guarded("Not deleted: a node claims it, or that could not be checked.",
+		check.Command("claimed=$(kubectl get nodes -o %s)", claims),
+		check.Command(`! echo "$claimed" | grep -qxF %s`, name),
+		via.Run("ovn-sbctl --timeout=10 --no-leader-only --db=%s --if-exists chassis-del %s",
+			central.SB.Socket(), name))
 }

@@ -14,6 +14,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
 )
@@ -110,7 +111,9 @@ func (w world) loseQuorum(db central.Database) {
 func (w world) lasting() []check.Finding {
 	v := judge(w.snapshot)
 	confirmed, _ := new(firstSeen).update(v.candidates, w.now, w.now, true)
-	return append(v.Findings, confirmed...)
+	v.Add(confirmed...)
+	checktest.RequireSoundRemedies(w.t, v.Findings)
+	return v.Findings
 }
 
 // patience is how long a fault must last before it is the one finding.
