@@ -44,7 +44,7 @@ func (r rules) unadoptedAdvice(p *pool, result nodeGroup) (cause string, remedy 
 			check.List(objectNames(p.unprotected())), p.pin()
 	case statePartial:
 		return fmt.Sprintf("has the release %s, which does not own %s", p.childName,
-			check.List(objectNames(p.notHandedOver()))), p.handOver()
+			check.List(objectNames(p.notHandedOver()))), p.handOver(helm.ForceUpgrade(p.childKey()))
 	case stateOrphaned:
 		return fmt.Sprintf("belongs to the release %s, which does not exist, so nothing manages its workers",
 			p.childName), p.recreate()
@@ -57,7 +57,7 @@ func (r rules) unadoptedAdvice(p *pool, result nodeGroup) (cause string, remedy 
 		if result.Reason == reasonInvalidName || result.Reason == reasonNameTooLong {
 			return cause, p.replace(p.validName(), true)
 		}
-		return cause, slices.Concat(p.annotateOwner(), p.recreate())
+		return cause, slices.Concat(p.handOver(), p.recreate())
 	default:
 		return "", nil
 	}
@@ -87,7 +87,8 @@ func (p *pool) skipAdvice(reason string) (cause string, change []check.Step) {
 	case reasonForeignOwner:
 		return fmt.Sprintf("%s belongs to the release %.80s", p.objects[0].name, p.deployment.owner), []check.Step{
 			check.Advice("If that release no longer renders it, give it back to the cluster:"),
-			p.annotate(p.objects[:1], keepAnnotation, "meta.helm.sh/release-name="+p.cluster.key.Name),
+			check.Optional(p.changeOwner(p.objects[0],
+				p.annotate(p.objects[:1], keepAnnotation, "meta.helm.sh/release-name="+p.cluster.key.Name))),
 		}
 	}
 	if !p.cluster.parent.selected {
@@ -122,7 +123,20 @@ func (p *pool) annotate(objects []object, annotations ...string) check.Step {
 }
 
 func (p *pool) pin() []check.Step {
-	return []check.Step{check.Advice("Keep Helm from pruning the pool:"), p.annotate(p.objects, keepAnnotation)}
+	unmarked := slices.IndexFunc(p.objects, func(o object) bool { return !o.kept })
+	if unmarked < 0 {
+		return []check.Step{check.Advice("Its objects are marked keep, so Helm will not prune them.")}
+	}
+	return check.Steps("Keep Helm from pruning the pool:",
+		helm.Keep(p.cluster.key.Namespace, p.objects[unmarked].name, objectNames(p.objects)...))
+}
+
+// changeOwner acts only while an object has the owner that it had when the pool was judged.
+func (p *pool) changeOwner(o object, commands ...check.Step) check.Step {
+	sameOwner := check.Field(p.cluster.key.Namespace, o.name,
+		`owner={.metadata.annotations.meta\.helm\.sh/release-name}`, "owner="+o.owner)
+	return check.Guarded("Not handed over: its owner has changed, or could not be read.",
+		append([]check.Step{sameOwner}, commands...)...)
 }
 
 func (p *pool) edit(advice string) []check.Step {
@@ -143,17 +157,14 @@ func (p *pool) replace(name string, done bool) []check.Step {
 	}
 }
 
-func (p *pool) annotateOwner() []check.Step {
-	return []check.Step{
-		check.Advice("Hand the objects over, as the migration does:"),
+func (p *pool) handOver(then ...check.Step) []check.Step {
+	commands := []check.Step{
 		p.annotate(p.objects, keepAnnotation, "meta.helm.sh/release-name="+p.childName,
 			"meta.helm.sh/release-namespace="+p.cluster.key.Namespace),
 		p.kubectl("label --overwrite %s app.kubernetes.io/managed-by=Helm", objectNames(p.objects)),
 	}
-}
-
-func (p *pool) handOver() []check.Step {
-	return append(p.annotateOwner(), helm.ForceUpgrade(p.childKey()))
+	return check.Steps("Hand the objects over, as the migration does:",
+		p.changeOwner(p.notHandedOver()[0], append(commands, then...)...))
 }
 
 func (p *pool) recreate() []check.Step {
@@ -183,8 +194,11 @@ func (r rules) versionAhead(p *pool, release string) check.Finding {
 		fmt.Sprintf("Pool %s of cluster %s asks for a newer Kubernetes than its control plane runs (%s), "+
 			"so its chart refuses every change.", p.name, p.cluster.key, plane),
 		check.Advice("Upgrade the control plane first, or hold the pool at its version:"),
-		p.kubectl("patch helmrelease %s --type=merge -p %s", release,
-			fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane)),
+		check.Guarded("Not patched: the control plane has moved on, or could not be read.",
+			check.Command("%s | cut -d. -f1,2 | grep -qxF %s",
+				p.kubectl("get kamajicontrolplane %s -o 'jsonpath={.spec.version}'", p.cluster.key.Name), plane),
+			p.kubectl("patch helmrelease %s --type=merge -p %s", release,
+				fmt.Sprintf(`{"spec":{"values":{"version":"%s"}}}`, plane))),
 	)
 }
 

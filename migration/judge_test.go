@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
@@ -73,6 +74,7 @@ func (w world) changeDeployment(change func(*machineDeployment)) {
 
 func (w world) digest() string {
 	v := judge(w.snapshot, after)
+	checktest.RequireSoundRemedies(w.t, v.Findings)
 	var words []string
 	for _, g := range v.nodeGroups {
 		word := fmt.Sprintf("%s/%.12s=%s", g.Cluster, g.Name, g.State)

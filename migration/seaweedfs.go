@@ -44,13 +44,12 @@ func (j *judgement) judgeDatabases(s *snapshot) {
 }
 
 func databaseAtRisk(key kube.Key, pruner string) check.Finding {
+	database := "clusters.postgresql.cnpg.io/" + key.Name
 	return check.New(check.SeaweedFSDatabaseAtRisk, check.Labels{"release_namespace": key.Namespace},
-		fmt.Sprintf("The filer database %s is not marked keep, "+
-			"and the next upgrade of the release %.80s deletes it, with the index of every stored object.", key,
-			pruner),
-		check.Kubectl(key.Namespace, "annotate --overwrite clusters.postgresql.cnpg.io %s %s", key.Name,
-			keepAnnotation),
-	)
+		fmt.Sprintf("The filer database %s is not marked keep, and the next upgrade of the release %.80s "+
+			"can delete it, with the index of every stored object.", key, pruner),
+		check.Advice("Keep Helm from pruning it, and then take a backup:"),
+		helm.Keep(key.Namespace, database, database))
 }
 
 // prunerOf returns the release whose stored manifest may still hold an unprotected database.

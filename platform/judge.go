@@ -60,7 +60,9 @@ func (j *judgement) judgeSingletons(s snapshot) {
 				check.Labels{"object_namespace": key.Namespace, "object": key.Name},
 				fmt.Sprintf("The Cozystack object %s has no effect: only %s/cozystack counts.", key,
 					helm.SystemNamespace),
-				check.Kubectl(key.Namespace, "delete cozystacks.cozystack.io %s --ignore-not-found", key.Name)))
+				check.Guarded("Not deleted: it is gone already, or could not be read.",
+					check.Kubectl(key.Namespace, "get cozystacks.cozystack.io %s", key.Name),
+					check.Kubectl(key.Namespace, "delete cozystacks.cozystack.io %s", key.Name))))
 		}
 	}
 }
