@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
-	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -117,8 +116,7 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 			reason: reasonNotAttempted,
 			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s",
 				t.key, s.staleKeys(t, composed.values)),
-			remedy: []check.Step{helm.Reconcile(t.key),
-				check.Advice("If nothing happens, the helm-controller of its shard is not running.")},
+			remedy: reconcile(t),
 		}
 	default:
 		return outcome{
@@ -139,7 +137,7 @@ func (s *snapshot) sourceMissing(t tenant, ref reference) outcome {
 		"HelmRelease %s needs the key %.80s of %s %s/%s, which does not exist, so no change can reach the tenant.",
 		t.key, ref.key(), ref.Kind, t.key.Namespace, ref.Name)}
 	if writer, ok := s.writerOf(t.key.Namespace); ok {
-		o.remedy = rerender(writer)
+		o.remedy = s.rerender(writer, ref.Kind, kube.Key{Namespace: t.key.Namespace, Name: ref.Name})
 	} else {
 		o.remedy = []check.Step{
 			check.Advice("The parent tenant writes it, but has no HelmRelease. Look for it:"),
@@ -160,9 +158,4 @@ func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 	}
 	_, exists := s.tenants[parent]
 	return parent, exists
-}
-
-func rerender(writer kube.Key) []check.Step {
-	return check.Steps("A plain reconcile does not repair it. Force an upgrade of the release that writes it:",
-		helm.ForceUpgrade(writer))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
@@ -63,7 +64,9 @@ func (w world) deploy(namespace, name, spec string) {
 
 func (w world) states() string {
 	var states []string
-	for _, s := range judge(w.snapshot).results {
+	j := judge(w.snapshot)
+	checktest.RequireSoundRemedies(w.t, j.Findings)
+	for _, s := range j.results {
 		state := s.check + "=" + s.state
 		if s.reason != "" {
 			state += ":" + s.reason

@@ -48,7 +48,7 @@ func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {
 		return outcome{
 			state:  stateDrifted,
 			reason: reasonMissing,
-			remedy: rerender(t.key),
+			remedy: s.rerender(t.key, "ConfigMap", name),
 			detail: fmt.Sprintf(
 				"ConfigMap %s or its key %s is missing, so the tenant's applications do not notice its changes.", name,
 				hashKey),
@@ -56,7 +56,7 @@ func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {
 	case stored != chartHash(withDefaults(composed)):
 		return outcome{
 			state:  stateDrifted,
-			remedy: rerender(t.key),
+			remedy: s.rerender(t.key, "ConfigMap", name),
 			detail: fmt.Sprintf("The key %s of ConfigMap %s is not the hash of the values of HelmRelease %s.", hashKey,
 				name, t.key),
 		}

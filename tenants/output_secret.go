@@ -34,16 +34,16 @@ func (s *snapshot) judgeOutput(t tenant, composed values) outcome {
 		return outcome{
 			state:  stateDrifted,
 			reason: reasonMissing,
-			remedy: rerender(t.key),
+			remedy: s.rerender(t.key, "Secret", secretIn(t.namespace())),
 			detail: fmt.Sprintf(
 				"Secret %s/%s is missing or empty, so nothing in the tenant can be installed or upgraded.",
 				t.namespace(), valuesSecret),
 		}
 	}
-	return secretOutcome(t.namespace(), t.key, keys, problem)
+	return s.secretOutcome(t.namespace(), t.key, keys, problem)
 }
 
-func secretOutcome(namespace string, writer kube.Key, differing []string, problem string) outcome {
+func (s *snapshot) secretOutcome(namespace string, writer kube.Key, differing []string, problem string) outcome {
 	switch {
 	case problem != "":
 		return unknown(problem, kube.Key{Namespace: namespace, Name: valuesSecret})
@@ -52,7 +52,7 @@ func secretOutcome(namespace string, writer kube.Key, differing []string, proble
 	default:
 		return outcome{
 			state:  stateDrifted,
-			remedy: rerender(writer),
+			remedy: s.rerender(writer, "Secret", secretIn(namespace)),
 			detail: fmt.Sprintf(
 				"Secret %s/%s is not what HelmRelease %s should render. Keys that differ: %s.", namespace, valuesSecret,
 				writer, check.List(differing)),
@@ -72,7 +72,7 @@ func (s *snapshot) judgeRootSecret() outcome {
 	if problem == reasonMissing {
 		problem = reasonNothingToCompare
 	}
-	return secretOutcome(rootNamespace, basicsRelease(),
+	return s.secretOutcome(rootNamespace, basicsRelease(),
 		differingKeys("_cluster", original["_cluster"], copied["_cluster"], namedLevels), problem)
 }
 

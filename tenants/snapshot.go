@@ -66,7 +66,9 @@ type valuesObject struct {
 	contentID contentID
 	entries   map[string]entry
 	owner     string
-	problem   string
+	// version is its resourceVersion, by which a remedy tells that it is still what was judged.
+	version string
+	problem string
 }
 
 func (t tenant) isRoot() bool {
@@ -166,7 +168,12 @@ func trimSecret(o *kube.Object) (valuesObject, bool) { return trimValuesObject[[
 func trimHashMap(o *kube.Object) (valuesObject, bool) { return trimValuesObject[string](o), true }
 
 func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
-	c := valuesObject{contentID: new(bool), owner: helm.Owner(o), entries: map[string]entry{}}
+	c := valuesObject{
+		contentID: new(bool),
+		owner:     helm.Owner(o),
+		version:   o.Metadata.ResourceVersion,
+		entries:   map[string]entry{},
+	}
 	data, _ := kube.Decode[map[string]T](o.Data)
 	size := 0
 	for key, text := range data {
