@@ -142,7 +142,7 @@ func resume(m *member) []check.Step {
 }
 
 func restartPod(m *member, guards []check.Step) []check.Step {
-	return m.Restart(append([]check.Step{m.Silent(northdTarget)}, guards...)...)
+	return m.Restart(append([]check.Step{m.NorthdSilent()}, guards...)...)
 }
 
 // killNorthd needs the guards of a restart, which the liveness probe then makes.

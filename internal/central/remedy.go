@@ -23,10 +23,20 @@ func (c Container) Connected(db Database) check.Step {
 	return c.Run("ovsdb-client --timeout=5 wait %s %s connected", db.Socket(), db.Schema())
 }
 
-// Silent succeeds if a daemon in the container is dead, or does not answer.
-func (c Container) Silent(target string) check.Step {
-	return c.Test(`said=$(ovn-appctl -T 5 -t %s version 2>&1); case $?:$said in `+
-		`142:* | 1:*"Connection refused"* | 1:*"No such"*) ;; *) false ;; esac`, target)
+// DatabaseSilent succeeds if the container's database does not answer in time, or has no server. A socket
+// that is not there may only be elsewhere, so the database's file must be in its place with no process on it.
+// The brackets keep the script from finding itself.
+func (c Container) DatabaseSilent(db Database) check.Step {
+	return c.Test(`said=$(ovn-appctl -T 5 -t %[1]s version 2>&1); case $?:$said in 142:*) exit 0 ;; `+
+		`1:*"Connection refused"*) ;; 1:*"No such file"*) [ -e /etc/ovn/ovn%[2]s_db[.]db ] || exit ;; `+
+		`*) exit 1 ;; esac; `+
+		`! grep -qs "/etc/ovn/ovn%[2]s_db[.]db" /proc/[0-9]*/cmdline`, db.ControlSocket(), db)
+}
+
+// NorthdSilent succeeds if the container's ovn-northd is dead, or does not answer in time.
+func (c Container) NorthdSilent() check.Step {
+	return c.Test(`said=$(ovn-appctl -T 5 -t ovn-northd version 2>&1); case $?:$said in ` +
+		`142:* | 1:*"Connection refused"* | 1:*"No such"*) ;; *) false ;; esac`)
 }
 
 // Restart deletes the pod, and so stops both of its databases. The guards must

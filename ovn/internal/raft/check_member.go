@@ -25,7 +25,7 @@ func (j *judgement) memberChecks() []memberCheck {
 		{check.OVNMemberDown, j.downCause, j.downRemedy},
 		{check.OVNMemberUnreachable, unreachableCause, j.unreachableRemedy},
 		{check.OVNMemberNotInCluster, j.outsideCause, j.outsideRemedy},
-		{check.OVNMemberDisconnected, j.disconnectedCause, j.networkRemedy},
+		{check.OVNMemberDisconnected, j.disconnectedCause, j.disconnectedRemedy},
 		{check.OVNFollowerLagging, j.laggingCause, j.laggingRemedy},
 		{check.OVNLeaderLabelWrong, j.wrongLabelCause, j.labelRemedy},
 	}
@@ -55,7 +55,7 @@ func (j *judgement) checkStorageWasRead(m *member) {
 		j.findings = append(j.findings, check.NotJudged("ovn", string(j.database)+"/"+m.name, "query_failed",
 			fmt.Sprintf("%s gives its Raft status, but not its storage status, so damaged data would go unseen: %s.",
 				m.name, m.StorageUnread),
-			j.on(m, j.appctl(m, "ovsdb-server/get-db-storage-status"))...))
+			j.on(m, j.appctl(m, storageQuery))...))
 	}
 }
 

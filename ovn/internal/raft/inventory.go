@@ -52,6 +52,9 @@ func (inv Inventory) Snapshot(
 			s.members = append(s.members, m)
 		case !p.finished || len(inv.expectedHosts()) > 0:
 			idle = append(idle, m)
+			if isStray(p, m) {
+				s.strays = append(s.strays, m.name)
+			}
 		}
 	}
 	if hosts := inv.expectedHosts(); len(hosts) > 0 {
@@ -60,6 +63,12 @@ func (inv Inventory) Snapshot(
 		inv.fillByCount(&s, idle)
 	}
 	return s
+}
+
+// isStray tells a pod on a new node, which Kube-OVN's start script ends, from one that has no address yet.
+func isStray(p Pod, m member) bool {
+	hasAddress := len(p.hosts) > 1 // the first is its name
+	return hasAddress && !p.finished && !p.leaving && len(p.nodeIPs) > 0 && !slices.ContainsFunc(p.nodeIPs, m.hasHost)
 }
 
 // replaces reports whether two pods stand for one member. On one node an old

@@ -114,3 +114,20 @@ func TestOnlyAFaultOfTheDatabaseCountsAsDown(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodOnAReplacedNodeIsNamed(t *testing.T) {
+	const nodeIPs = "192.0.2.1,192.0.2.2"
+	exits := podOf("new", `{"phase":"Running","podIP":"192.0.2.9","containerStatuses":[{"name":"ovn-central",`+
+		`"state":{"waiting":{"reason":"CrashLoopBackOff"}}}]}`, nodeIPs)
+	unscheduled := podOf("new", `{"phase":"Pending"}`, nodeIPs)
+	for want, p := range map[string]Pod{
+		"NODE_IPS lacks the address of new": exits,
+		"See why no pod runs":               unscheduled,
+	} {
+		s := Inventory{Namespace: "ovn", Pods: []Pod{p}}.Snapshot("nb", nil, nil)
+		found := Judge([]Snapshot{s}).Findings
+		if remedy := found[len(found)-1].Remedy; !strings.Contains(remedy, want) {
+			t.Errorf("want %q in %s", want, remedy)
+		}
+	}
+}

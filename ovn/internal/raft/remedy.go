@@ -8,6 +8,8 @@ import (
 	"cozystack-exporter/internal/check"
 )
 
+const storageQuery = "ovsdb-server/get-db-storage-status"
+
 // on says where steps must run, if there is no pod to run them in.
 func (j *judgement) on(m *member, steps ...check.Step) []check.Step {
 	if m.pod.Name == "" {
@@ -19,6 +21,12 @@ func (j *judgement) on(m *member, steps ...check.Step) []check.Step {
 func (j *judgement) appctl(m *member, command string, args ...string) check.Step {
 	return m.pod.Run("ovn-appctl -T 5 -t %s %s", j.database.ControlSocket(),
 		append([]string{command, j.database.Schema()}, args...))
+}
+
+// says succeeds if a member's answer to a command, be it an error, holds a phrase.
+func (j *judgement) says(m *member, command, phrase string) check.Step {
+	return m.pod.Test("ovn-appctl -T 5 -t %s %s %s 2>&1 | grep -qF %s", j.database.ControlSocket(), command,
+		j.database.Schema(), phrase)
 }
 
 func (j *judgement) serverLog(m *member) []check.Step {
@@ -49,25 +57,29 @@ func (j *judgement) quorumRemedy() []check.Step {
 func (j *judgement) splitBrainRemedy() []check.Step {
 	steps := advise(
 		"WARNING: restart nothing yet. The side with the real data usually has more ports; an error is no count.")
-	table := map[central.Database]string{"nb": "Logical_Switch_Port", "sb": "Port_Binding"}[j.database]
-	sides := j.standalones()
+	var sides []*member
 	for _, c := range j.clusters {
 		sides = append(sides, c.members[0])
 	}
+	sides = append(sides, j.standalones()...)
 	for _, m := range sides {
-		// Counted inside the pod, so that one that cannot be asked prints no number at all.
-		count := m.pod.Test(`rows=$(ovsdb-client --timeout=20 dump %s %s %s _uuid) && echo "$(echo "$rows" | grep `+
-			`-cE "^[0-9a-f]{8}-") ports"`,
-			j.database.Socket(), j.database.Schema(), table)
-		steps = append(steps, j.on(m, count)...)
+		steps = append(steps, j.on(m, j.countPorts(m))...)
 	}
-	return append(steps, advise("Then make the other side join it afresh: see the runbook OVNSplitBrain.")...)
+	return append(steps, j.offerRejoin(sides[len(sides)-1], "If the last of these is the side to discard")...)
+}
+
+// offerRejoin needs a live cluster: saved text does not show the other database, or where members run.
+func (j *judgement) offerRejoin(m *member, when string) []check.Step {
+	if j.fromFiles() {
+		return advise(when + ", it must join afresh. The report on the live cluster has the command for that.")
+	}
+	return j.rejoinRemedy(m, when)
 }
 
 func (j *judgement) storageRemedy(m *member) []check.Step {
 	return append(
 		advise("Check the disk, and read the error:", j.on(m, m.pod.Run("df -h /etc/ovn")), j.serverLog(m)),
-		advise("If it survives a restart, replace the database of this member: see the runbook OVNStorageFailed.")...)
+		j.offerRejoin(m, "Once the disk has room")...)
 }
 
 func (j *judgement) downRemedy(m *member) []check.Step {
@@ -75,21 +87,54 @@ func (j *judgement) downRemedy(m *member) []check.Step {
 	case j.fromFiles():
 		return advise("See why it stopped:", j.serverLog(m))
 	case m.pod.Name == "":
+		return j.noPodRemedy(m)
+	case m.nodeLost:
+		return check.Steps("Bring the node back; the member then rejoins by itself. Do not kick it.",
+			check.Command("kubectl describe node %s", m.pod.Node))
+	case m.pod.Stopped != "":
+		return advise("See why it stopped:", j.kubectl("describe pod %s", m.pod.Pod.Name),
+			j.kubectl("logs %s -c %s --previous --tail=30", m.pod.Pod.Name, m.pod.Name))
+	case !m.Frozen:
+		return advise("See why it stopped:", j.serverLog(m), j.restartIfSpare(m, m.pod.DatabaseSilent(j.database)))
+	default:
+		return advise("Look for a stalled disk or a starved CPU:", j.serverLog(m),
+			j.restartIfSpare(m, m.pod.DatabaseSilent(j.database)))
+	}
+}
+
+func (j *judgement) noPodRemedy(m *member) []check.Step {
+	if len(j.strays) == 0 {
 		return advise("See why no pod runs for "+m.name+":", j.kubectl("get events --sort-by=.lastTimestamp"),
 			j.kubectl("get nodes -o wide"))
-	case m.nodeLost:
-		return advise("Bring the node back; the member then rejoins by itself. Do not kick it.",
-			[]check.Step{check.Command("kubectl describe node %s", m.pod.Node)})
-	case !m.Frozen:
-		return advise("See why it stopped:", j.kubectl("describe pod %s", m.pod.Pod.Name), j.serverLog(m))
 	}
+	return advise("NODE_IPS lacks the address of "+check.List(j.strays)+", which therefore exits. "+
+		"If its node replaces the one of "+m.name+
+		", NODE_IPS must change, and an edit of the Deployment does not last. "+
+		"The runbook OVNMemberDown has the steps.", j.kubectl("get pods -o wide"))
+}
+
+// restartIfSpare offers a restart that acts only while the fault holds.
+func (j *judgement) restartIfSpare(m *member, fault check.Step) []check.Step {
 	guards, neededBy := j.restartGuards(m.pod)
 	if neededBy != "" {
-		return advise(
-			"WARNING: do not restart this pod: "+neededBy.Schema()+
-				" cannot spare it. Look for a stalled disk or a starved CPU:", j.serverLog(m))
+		return advise("WARNING: do not restart this pod: " + neededBy.Schema() + " cannot spare it.")
+	}
+	if !slices.Contains(guards, fault) {
+		guards = slices.Insert(guards, 0, fault)
 	}
 	return m.pod.Restart(guards...)
+}
+
+func (j *judgement) disconnectedRemedy(m *member) []check.Step {
+	steps := j.networkRemedy(m)
+	if j.fromFiles() || m.View == nil || m.View.Leader != "" || j.quorumLost() {
+		return steps
+	}
+	steps = append(steps, check.Advice("If the network is sound and it still knows no leader, restart it."))
+	for _, step := range j.restartIfSpare(m, j.says(m, "cluster/status", "Leader: unknown")) {
+		steps = append(steps, check.Optional(step))
+	}
+	return steps
 }
 
 func (j *judgement) unreachableRemedy(m *member) []check.Step {
@@ -99,7 +144,7 @@ func (j *judgement) unreachableRemedy(m *member) []check.Step {
 
 func (j *judgement) outsideRemedy(m *member) []check.Step {
 	return append(advise("Read why:", j.serverLog(m)),
-		advise("If it lasts, make it join afresh: see the runbook OVNMemberNotInCluster.")...)
+		j.offerRejoin(m, "If it lasts")...)
 }
 
 func (j *judgement) networkRemedy(m *member) []check.Step {
@@ -115,8 +160,7 @@ func (j *judgement) laggingRemedy(m *member) []check.Step {
 func (j *judgement) labelRemedy(m *member) []check.Step {
 	leader := j.realLeader()
 	pod := m.pod.Pod.Name
-	stillLeads := leader.pod.Test(`ovn-appctl -T 5 -t %s cluster/status %s | grep -qx "Role: leader"`,
-		j.database.ControlSocket(), j.database.Schema())
+	stillLeads := j.says(leader, "cluster/status", "Role: leader")
 	label := check.Kubectl(j.namespace, "label --overwrite pod %s %s=%s", pod, j.database.LeaderLabel(),
 		strconv.FormatBool(m == leader))
 	return advise("The leader checker in this pod should have set it. Set it now, then read why it did not:",

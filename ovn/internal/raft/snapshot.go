@@ -19,6 +19,8 @@ type Snapshot struct {
 	namespace string
 	// nodeIPs is the most entries that any NODE_IPS has.
 	nodeIPs int
+	// strays are the pods that do not run, at an address that NODE_IPS lacks.
+	strays []string
 	// former is the Names of the round before.
 	former map[string]Name
 	notes  []string

@@ -20,6 +20,12 @@ func (c *cluster) remaining(stopped func(*member) bool) (members []*member) {
 	return members
 }
 
+// answering lists those that remain without a pod, and have said so themselves.
+func (c *cluster) answering(without central.Container) []*member {
+	return slices.DeleteFunc(c.remaining(func(m *member) bool { return m.pod == without }),
+		func(m *member) bool { return m.View == nil })
+}
+
 // survivesWithout reports whether the database would have quorum with some
 // members stopped. It is nil where that depends on one that could not be asked.
 func (j *judgement) survivesWithout(stopped func(*member) bool) *bool {
@@ -67,14 +73,14 @@ func (j *judgement) restartGuards(pod central.Container) (guards []check.Step, n
 	for _, other := range j.all {
 		survives := other.survivesWithout(inPod)
 		if m := other.find(inPod); m != nil && m.State == status.StateDown && (m.Frozen || other.quorumLost()) {
-			guards = append(guards, pod.Silent(other.database.ControlSocket()))
+			guards = append(guards, pod.DatabaseSilent(other.database))
 			continue
 		}
 		if survives == nil || !*survives {
 			return nil, other.database
 		}
 		for _, c := range other.clusters {
-			answering := slices.DeleteFunc(c.remaining(inPod), func(m *member) bool { return m.View == nil })
+			answering := c.answering(pod)
 			if len(answering) < c.majority() {
 				return nil, other.database
 			}

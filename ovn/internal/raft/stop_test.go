@@ -48,6 +48,26 @@ func TestARestartIsOfferedOnlyWhereBothDatabasesCanSpareThePod(t *testing.T) {
 	}
 }
 
+func TestARejoinIsOfferedOnlyWhereBothDatabasesHaveAMajorityBesideThePod(t *testing.T) {
+	leave := func(r *raft) { r.m(2).answer = &status.Answer{State: status.StateOutside} }
+	for want, change := range map[string]func(sb *raft){
+		"in ovnnb_db.db ovnnb_db.hdr;":                          func(*raft) {},
+		"in ovnnb_db.db ovnnb_db.hdr ovnsb_db.db ovnsb_db.hdr;": leave,
+		"no majority in OVN_Southbound":                         func(sb *raft) { sb.freeze(sb.m(3)) },
+	} {
+		nb := healthy(3)
+		sb := healthy(3)
+		leave(nb)
+		change(sb)
+		found := judgeBoth(t, nb, sb).Findings
+		i := slices.IndexFunc(found, func(f check.Finding) bool { return f.Check == check.OVNMemberNotInCluster })
+		if remedy := found[i].Remedy; !strings.Contains(remedy, want) ||
+			strings.Contains(remedy, "delete pod") != strings.Contains(want, ".hdr") {
+			t.Errorf("want %q in %s", want, remedy)
+		}
+	}
+}
+
 func TestAKickIsOfferedOnlyWhereItIsSafe(t *testing.T) {
 	for _, c := range []struct {
 		version string
