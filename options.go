@@ -24,6 +24,7 @@ func (o *options) complete() error {
 	o.web.OVNNamespace = c.OVN.Namespace
 	c.Policy.FailOn = check.Severity(o.failOn)
 	c.KubectlFlags = o.kubectlFlags()
+	o.web.KubectlFlags = c.KubectlFlags
 	if err := cmp.Or(o.checkValues(), o.checkModes(), o.web.Validate()); err != nil {
 		return err
 	}

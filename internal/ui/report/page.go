@@ -53,8 +53,6 @@ type PageLinks struct {
 	Metrics string
 	// Runbooks is the base of the runbooks' URLs, if they are not the exporter's own.
 	Runbooks string
-	// OVNNamespace is filled into the runbooks beside a finding's labels.
-	OVNNamespace string
 }
 
 // NewPage returns a renderer of the pages.
@@ -67,7 +65,7 @@ func NewPage(links PageLinks) *Page {
 		"runbook":  links.runbookOf,
 		"summary":  func(name check.Name) string { d, _ := check.Lookup(name); return d.Summary },
 		"id":       func(text string) string { sum := sha256.Sum256([]byte(text)); return fmt.Sprintf("n%x", sum[:6]) },
-		"findings": func(g *group) excerpt[check.Finding] { return excerptOf(g.Findings, maxInGroup) },
+		"findings": func(all []check.Finding) excerpt[check.Finding] { return excerptOf(all, maxInGroup) },
 		"accepted": func(all []check.Accepted) excerpt[check.Accepted] { return excerptOf(all, maxRows) },
 		"rows":     func(t *table.Table) excerpt[table.Row] { return excerptOf(t.Rows, maxRows) },
 		"marked": func(row table.Row, column int) bool {
@@ -84,9 +82,6 @@ func (l PageLinks) runbookOf(f check.Finding) string {
 	query := url.Values{}
 	for name, value := range f.Labels {
 		query.Set(name, value)
-	}
-	if d, _ := check.Lookup(f.Check); d.Collector == "ovn" || d.Collector == "network" {
-		query.Set("ns", l.OVNNamespace)
 	}
 	return "runbooks/" + string(f.Check) + "?" + query.Encode()
 }
@@ -109,7 +104,16 @@ func (p *Page) Write(out io.Writer, r *Report) error {
 	})
 }
 
-// WriteRunbook puts rendered Markdown into the frame of the status page.
-func (p *Page) WriteRunbook(out io.Writer, title string, body template.HTML) error {
-	return p.template.ExecuteTemplate(out, "runbook", map[string]any{"Title": title, "Body": body})
+// Runbook is rendered Markdown, with the current findings of its check.
+type Runbook struct {
+	Title         string
+	Heading, Body template.HTML
+	// HasFindings is false of a page whose check the daemon never finds.
+	HasFindings bool
+	Findings    []check.Finding
+}
+
+// WriteRunbook puts a runbook into the frame of the status page.
+func (p *Page) WriteRunbook(out io.Writer, r Runbook) error {
+	return p.template.ExecuteTemplate(out, "runbook", r)
 }

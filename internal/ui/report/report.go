@@ -194,3 +194,12 @@ func (r *Report) FirstError() string {
 	}
 	return ""
 }
+
+// AllFindings lists the open findings, and then the accepted ones, which alert all the same.
+func (r *Report) AllFindings() []check.Finding {
+	all := slices.Clone(r.Findings)
+	for _, a := range r.Accepted {
+		all = append(all, a.Finding)
+	}
+	return all
+}

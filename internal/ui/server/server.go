@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/exporter-toolkit/web"
 
 	"cozystack-exporter/collector"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/ui/report"
 )
 
@@ -31,8 +32,9 @@ type Options struct {
 	MetricsPath     string
 	// RunbookURL replaces the runbooks that the exporter serves itself.
 	RunbookURL string
-	// OVNNamespace is filled into the runbooks.
+	// OVNNamespace and KubectlFlags are filled into the runbooks.
 	OVNNamespace string
+	KubectlFlags []string
 }
 
 // Validate refuses a metrics path that the router could not serve.
@@ -81,17 +83,17 @@ func Run(ctx context.Context, set *collector.Set, options Options, log *slog.Log
 
 func routes(set *collector.Set, options Options, log *slog.Logger) http.Handler {
 	page := report.NewPage(report.PageLinks{
-		Metrics:      options.MetricsPath,
-		Runbooks:     options.RunbookURL,
-		OVNNamespace: options.OVNNamespace,
+		Metrics:  options.MetricsPath,
+		Runbooks: options.RunbookURL,
 	})
+	findings := func() []check.Finding { return set.Current(false).AllFindings() }
 	mux := http.NewServeMux()
 	mux.Handle("GET "+options.MetricsPath, set.MetricsHandler(log))
 	mux.Handle("GET /{$}", shared(htmlType, log, func(w io.Writer) error { return page.Write(w, set.Current(true)) }))
 	mux.Handle("GET /report.json", shared("application/json", log, func(w io.Writer) error {
 		return set.Current(true).WriteJSON(w)
 	}))
-	mux.Handle("GET /runbooks/{page...}", runbookHandler(page, log))
+	mux.Handle("GET /runbooks/{page...}", runbookHandler{page, findings, options, log})
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "healthy") })
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
 		if waiting := set.Waiting(); len(waiting) > 0 {
