@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/golden"
 	"cozystack-exporter/test/lab"
 )
@@ -53,16 +54,29 @@ func TestChecksAlertsAndRunbooksAreOneToOne(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".md")
 		written = append(written, name)
 		shape := `(?s)^# ` + name + `\n\n## Meaning\n.+\n## Impact\n.+\n## Diagnosis\n.*` + "```sh" +
-			`.+\n## Mitigation\n.*` + "```sh"
-		if page := lab.ReadFile(t, path); !regexp.MustCompile(shape).MatchString(page) ||
-			(strings.Contains(page, "cluster/kick") && !strings.Contains(page, "v1.15.9")) {
-			t.Errorf("%s lacks a section, its commands, or the warning that goes with a kick", path)
+			`.+\n## Mitigation\n.+`
+		if !regexp.MustCompile(shape).MatchString(lab.ReadFile(t, path)) {
+			t.Errorf("%s lacks a section, or commands for its diagnosis", path)
 		}
 	}
 	slices.Sort(want)
 	slices.Sort(named)
 	if !slices.Equal(named, slices.Sorted(slices.Values(wantAlerts))) || !slices.Equal(written, want) {
 		t.Errorf("checks   %v\nalerts   %v\nrunbooks %v", want, named, written)
+	}
+}
+
+// A command that changes something is written once, as a finding's remedy. Only the rebuild needs a person.
+func TestRunbooksOnlyLook(t *testing.T) {
+	commands := regexp.MustCompile("(?s)```sh\n.*?```|`kubectl [^`]*`")
+	edits := regexp.MustCompile(`kubectl.* (edit|set) `)
+	for _, path := range lab.Must(filepath.Glob("../docs/runbooks/*.md"))(t) {
+		page, _, _ := strings.Cut(lab.ReadFile(t, path), "### Rebuild")
+		for _, block := range commands.FindAllString(page, -1) {
+			if checktest.ChangePattern.MatchString(block) || edits.MatchString(block) {
+				t.Errorf("%s changes something:\n%s", path, block)
+			}
+		}
 	}
 }
 
@@ -78,7 +92,7 @@ func TestRunbooksAgreeOnTheirFunctions(t *testing.T) {
 			}
 		}
 	}
-	if first["majority_without"] == "" {
+	if first["raft"] == "" {
 		t.Error("found no functions")
 	}
 }
