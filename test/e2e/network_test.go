@@ -27,27 +27,21 @@ func TestEachNetworkFaultIsNamedAndItsRemedyWorks(t *testing.T) {
 			cluster, network, flags := startNetwork(t)
 			daemon := exporter().Start(t, append(flags, "--collector.ovn")...)
 			for _, fault := range faults {
-				for _, byRunbook := range []bool{false, true} {
-					t.Log(fault.Name, byRunbook)
-					awaitRelabelled(t, network.Central, daemon, nil)
-					fault.Inject(network)
-					f := awaitRelabelled(t, network.Central, daemon, nil, fault.Want).Findings[0]
-					script := f.Remedy
-					if byRunbook {
-						script = runbookScript(t, f, "ns", network.Namespace)
-					}
-					if strings.Contains(script, " exec ") {
-						pasteBlind(t, cluster, script)
-					}
-					t.Log(paste(t, cluster, script))
-					network.Reconcile()
-					if slices.Contains(mendable, fault.Name) {
-						awaitRelabelled(t, network.Central, daemon, nil)
-						paste(t, cluster, script)
-						requireHealthyNow(t, network, flags)
-					}
-					network.Restore()
+				t.Log(fault.Name)
+				awaitRelabelled(t, network.Central, daemon, nil)
+				fault.Inject(network)
+				script := awaitRelabelled(t, network.Central, daemon, nil, fault.Want).Findings[0].Commands()
+				if strings.Contains(script, " exec ") {
+					pasteBlind(t, cluster, script)
 				}
+				t.Log(paste(t, cluster, script))
+				network.Reconcile()
+				if slices.Contains(mendable, fault.Name) {
+					awaitRelabelled(t, network.Central, daemon, nil)
+					pasteAgain(t, cluster, script)
+					requireHealthyNow(t, network, flags)
+				}
+				network.Restore()
 			}
 			requireClean(t, daemon.Get("/metrics"))
 		})
@@ -61,6 +55,16 @@ func requireHealthyNow(t *testing.T, network *lab.KubeOVN, flags []string) {
 	if report, exit := exporter().Once(t, append(flags, "--collector.ovn")...); exit != 0 {
 		t.Fatalf("%+v", report)
 	}
+}
+
+func TestAChassisThatANodeHasClaimedSinceIsNotDeleted(t *testing.T) {
+	t.Parallel()
+	cluster, network, flags := startNetwork(t)
+	network.AddChassis("left-over", "gone", true)
+	report, _ := exporter().Once(t, flags...)
+	cluster.Shell(
+		t, "kubectl annotate --overwrite node "+network.Members[1].Node()+" ovn.kubernetes.io/chassis=left-over")
+	requireContains(t, paste(t, cluster, findingOf(t, report, "OVNChassisStale").Commands()), "Not deleted")
 }
 
 func TestOrdinaryLifeGivesNoNetworkFinding(t *testing.T) {

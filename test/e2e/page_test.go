@@ -46,17 +46,19 @@ func TestThePageUpdatesInPlace(t *testing.T) {
 	page.value(`scrollTo(0, 0)`)
 	page.requireFit("broken")
 	page.click(".copy")
-	if copied := page.clipboard(); strings.TrimSpace(copied) != report.Findings[0].Remedy {
+	if copied := page.clipboard(); strings.TrimSpace(copied)+"\n" != report.Findings[0].Commands() {
 		t.Errorf("copied %q", copied)
 	}
-	page.await(`all('pre span').filter(e => e.textContent.includes('WARNING')).map(e => ` +
+	page.await(`all('#findings p').filter(e => e.textContent.includes('WARNING')).map(e => ` +
 		`getComputedStyle(e).fontWeight >= 600).join() == 'true'`)
 	page.await(`all('#collectors tr').filter(e => /^(ovn|flux)$/.test(e.cells[0].textContent)).map(e => ` +
 		`e.cells[1].textContent).join() == 'warning,warning'`)
 
 	page.click("#findings h3 a")
-	page.await(`$('.manual h1')?.textContent == 'OVNStaleServer' && $('pre').textContent.includes('server_id=` +
-		report.Findings[0].Labels["server_id"] + `')`)
+	page.await(
+		`$('.manual h1')?.textContent == 'OVNStaleServer' && $('#current').textContent.includes('cluster/kick') && ` +
+			`$('.manual > pre').textContent.includes('server_id=` +
+			report.Findings[0].Labels["server_id"] + `')`)
 	page.requireFit("runbook")
 	page.click(`nav a[href="./"]`)
 	page.await(`$('.manual a[href="HelmReleaseStuck"]')`)

@@ -5,8 +5,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/test/lab"
 )
 
@@ -29,20 +32,14 @@ func blocksOf(t *testing.T, path ...string) (blocks []string) {
 	return blocks
 }
 
-// runbookScript is every command of a finding's runbook, filled in from its labels, and else from pairs of name and
-// value.
-func runbookScript(t *testing.T, f lab.Finding, pairs ...string) string {
-	return settingsPattern.ReplaceAllStringFunc(strings.Join(blocksOf(t, "runbooks", f.Check+".md"), ""), func(
-		line string,
-	) string {
-		for i := 0; i < len(pairs); i += 2 {
-			line += " " + pairs[i] + "=" + pairs[i+1]
-		}
-		for name, value := range f.Labels {
-			line += " " + name + "='" + value + "'"
-		}
-		return line
-	})
+// runbookScript is every command of a finding's runbook, filled in from its labels and with OVN's namespace.
+func runbookScript(t *testing.T, f lab.Finding, ovnNamespace string) string {
+	settings := " ns=" + ovnNamespace
+	for name, value := range f.Labels {
+		settings += " " + name + "=" + check.Quote(value)
+	}
+	script := strings.Join(blocksOf(t, "runbooks", f.Check+".md"), "")
+	return settingsPattern.ReplaceAllStringFunc(script, func(line string) string { return line + settings })
 }
 
 // withExporter puts the exporter on the PATH of a script.
@@ -50,13 +47,26 @@ func withExporter(script string) string {
 	return "PATH=" + filepath.Dir(string(exporter())) + ":$PATH\n" + script
 }
 
-// paste runs commands as a person would: on past errors. It fails on those that
+// paste runs commands in stock zsh as a person would: on past errors. It fails on those that
 // the commands themselves are to blame for, or a broken guard would pass for one that refuses.
 func paste(t *testing.T, cluster *lab.Cluster, script string) string {
 	t.Helper()
-	cmd := cluster.Command("bash", "-c", withExporter(script))
+	return pasteIn(t, checktest.Zsh(), cluster, script)
+}
+
+// pasteAgain is paste in bash, so that what is pasted twice meets both shells.
+func pasteAgain(t *testing.T, cluster *lab.Cluster, script string) string {
+	t.Helper()
+	return pasteIn(t, checktest.Bash(), cluster, script)
+}
+
+func pasteIn(t *testing.T, shell checktest.Shell, cluster *lab.Cluster, script string) string {
+	t.Helper()
+	cmd := cluster.Command(shell[0], shell[1:]...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(cmd.Env, "KUBE_EDITOR=true")
+	cmd.Env = append(cmd.Env, "KUBE_EDITOR=true", "PS1=", "PS2=")
+	cmd.Stdin = strings.NewReader(withExporter(script) + "\n")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	out, _ := cmd.CombinedOutput()
 	if mistake := mistakePattern.Find(out); mistake != nil {
 		t.Fatalf("%s\n%s\n%s", mistake, script, out)

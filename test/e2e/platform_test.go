@@ -53,11 +53,10 @@ func TestFluxRemediesWorkAsPasted(t *testing.T) {
 		"parent HelmReleaseDeadlock", "child HelmReleaseDeadlock", "forced force_with_ssa UpgradeHazard",
 		"stray CozystackObjectMisplaced")...)
 	for _, f := range report.Findings {
-		if f.Check != "HelmReleaseDependencyMissing" { // which opens an editor
-			// No garbage collector runs here to finish a deletion.
-			remedy := strings.ReplaceAll(f.Remedy, "--cascade=orphan", "--cascade=orphan --wait=false")
-			cluster.Shell(t, remedy+"\n"+remedy)
-		}
+		// No garbage collector runs here to finish a deletion.
+		commands := strings.ReplaceAll(f.Commands(), "--cascade=orphan", "--cascade=orphan --wait=false")
+		paste(t, cluster, commands)
+		pasteAgain(t, cluster, commands)
 	}
 	// With the cycle broken, the parent's own timeout is what is left of it.
 	awaitFindings(t, daemon, labels, append(lasting, "parent workload_not_ready HelmReleaseStuck")...)

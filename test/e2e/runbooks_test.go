@@ -1,18 +1,16 @@
 package e2e
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/test/lab"
 )
 
 func ovnRunbook(t *testing.T, central *lab.Central, f lab.Finding) string {
-	return runbookScript(t, f, "ns", central.Namespace, "member", central.Members[2].Name)
+	return runbookScript(t, f, central.Namespace)
 }
 
 func podIDs(t *testing.T, central *lab.Central) string {
@@ -26,7 +24,7 @@ func follow(t *testing.T, central *lab.Central, script string) {
 	t.Log(paste(t, plainCluster(), script))
 	central.Reconcile()
 	before := podIDs(t, central)
-	if out := paste(t, plainCluster(), script); podIDs(t, central) != before {
+	if out := pasteAgain(t, plainCluster(), script); podIDs(t, central) != before {
 		t.Fatalf("the second run deleted a pod:\n%s", out)
 	}
 }
@@ -40,38 +38,65 @@ func findingOf(t *testing.T, report lab.Report, check string) lab.Finding {
 	return report.Findings[i]
 }
 
-func TestFollowingTheRunbookClearsTheFault(t *testing.T) {
+func TestFollowingTheRemediesClearsTheFault(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ fault, runbook string }{
-		{"quorum-lost", "OVNQuorumLost"}, {"all-down", "OVNQuorumLost"}, {"split-brain", "OVNSplitBrain"},
-		{"standalone", "OVNSplitBrain"},
-		{"storage-failed", "OVNStorageFailed"}, {"rejoined", "OVNStaleServer"}, {"frozen", "OVNMemberDown"},
-		{"stuck-joining", "OVNMemberNotInCluster"}, {"left", "OVNMemberNotInCluster"},
-		{"wrong-label", "OVNLeaderLabelWrong"},
+	for fault, check := range map[string]string{
+		"follower-down":  "OVNMemberDown",
+		"frozen":         "OVNMemberDown",
+		"quorum-lost":    "OVNQuorumLost",
+		"all-down":       "OVNQuorumLost",
+		"split-brain":    "OVNSplitBrain",
+		"standalone":     "OVNSplitBrain",
+		"storage-failed": "OVNStorageFailed",
+		"rejoined":       "OVNStaleServer",
+		"stuck-joining":  "OVNMemberNotInCluster",
+		"left":           "OVNMemberNotInCluster",
 	} {
-		t.Run(c.fault+" "+c.runbook, func(t *testing.T) {
+		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			central, flags := startOVN(t, lab.CentralOptions{})
-			fault := lab.FaultNamed(t, c.fault)
-			central.Break(fault)
-			report, _ := awaitFault(t, flags, fault)
-			script := ovnRunbook(t, central, findingOf(t, report, c.runbook))
-			if c.fault == "wrong-label" { // which following would mend by itself
-				pasteBlind(t, plainCluster(), script)
-				paste(t, plainCluster(), script+script)
-				awaitFault(t, flags, lab.Fault{Want: []string{"sb OVNLeaderLabelWrong"}})
-				return
-			}
-			follow(t, central, script)
+			central.Break(lab.FaultNamed(t, fault))
+			report, _ := awaitFault(t, flags, lab.FaultNamed(t, fault))
+			f := findingOf(t, report, check)
+			paste(t, plainCluster(), ovnRunbook(t, central, f))
+			follow(t, central, f.Commands())
+			// What is left is a member that is still down, or the server that a rejoin has replaced.
 			lab.Eventually(t, patience, func() error {
-				central.Relabel()
+				central.Reconcile()
 				report, _ := exporter().Once(t, flags...)
-				if slices.Equal(checksOf(report), []string{"OVNStaleServer"}) {
-					paste(t, plainCluster(), ovnRunbook(t, central, report.Findings[0])) // as the runbooks go on to say
+				for _, f := range report.Findings {
+					if f.Check == "OVNStaleServer" || f.Check == "OVNMemberDown" {
+						paste(t, plainCluster(), f.Commands())
+						break
+					}
 				}
 				return sameSet(checksOf(report, "db"), nil)
 			})
 		})
+	}
+}
+
+func TestASideWithMorePortsIsNotDiscarded(t *testing.T) {
+	t.Parallel()
+	central, flags := startOVN(t, lab.CentralOptions{})
+	fault := lab.FaultNamed(t, "split-brain")
+	central.Break(fault)
+	lab.Check(t, central.Members[2].NB.AddSwitch("only-here", "its-port"))
+	report, _ := awaitFault(t, flags, fault)
+	requireContains(t, paste(t, plainCluster(), findingOf(t, report, "OVNSplitBrain").Commands()), "Nothing was done")
+}
+
+func TestALiveServerWhoseSocketIsElsewhereIsNotRestarted(t *testing.T) {
+	t.Parallel()
+	central, flags := startOVN(t, lab.CentralOptions{})
+	for _, m := range central.Members {
+		m.Each((*lab.Database).HideControlSocket)
+	}
+	report, _ := awaitFault(t, flags, lab.FaultNamed(t, "all-down"))
+	before := podIDs(t, central)
+	out := paste(t, plainCluster(), findingOf(t, report, "OVNMemberDown").Commands())
+	if !strings.Contains(out, "Not restarted") || podIDs(t, central) != before {
+		t.Fatalf("it did not refuse:\n%s", out)
 	}
 }
 
@@ -95,7 +120,7 @@ func TestPastingEverythingKeepsTheQuorum(t *testing.T) {
 			for _, f := range slices.CompactFunc(report.Findings, func(a, b lab.Finding) bool {
 				return a.Check == b.Check && a.Labels["member"] == b.Labels["member"]
 			}) {
-				script := f.Remedy + "\n" + ovnRunbook(t, central, f)
+				script := f.Commands() + ovnRunbook(t, central, f)
 				pasteBlind(t, plainCluster(), script)
 				paste(t, plainCluster(), script)
 			}
@@ -107,103 +132,55 @@ func TestPastingEverythingKeepsTheQuorum(t *testing.T) {
 	}
 }
 
-func TestTheReportsRemediesForOVNAreSafeBlindAndTwice(t *testing.T) {
+func TestTheRemedyAsOneScriptMendsALabel(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"frozen", "wrong-label"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			central, flags := startOVN(t, lab.CentralOptions{})
-			central.Break(lab.FaultNamed(t, name))
-			report, _ := awaitFault(t, flags, lab.FaultNamed(t, name))
-			for _, f := range report.Findings {
-				if name == "frozen" {
-					follow(t, central, f.Remedy)
-				} else {
-					pasteBlind(t, plainCluster(), f.Remedy)
-					paste(t, plainCluster(), f.Remedy+"\n"+f.Remedy)
-				}
-			}
-			awaitFault(t, flags, lab.Fault{})
-		})
-	}
-}
-
-func TestNoOVNRunbookTouchesAHealthyCluster(t *testing.T) {
-	t.Parallel()
-	central, flags := startOVN(t, lab.CentralOptions{ElectionTimer: 3 * time.Second})
-	before := podIDs(t, central)
-	live := map[string]string{
-		"db":        "nb",
-		"server_id": central.Members[2].NB.ServerID()[:4],
-		"node":      central.Members[2].Node(),
-	}
-	for _, path := range lab.Must(filepath.Glob(lab.Path("docs", "runbooks", "OVN*.md")))(t) {
-		script := ovnRunbook(t, central,
-			lab.Finding{Check: strings.TrimSuffix(filepath.Base(path), ".md"), Labels: live})
-		paste(t, plainCluster(), strings.ReplaceAll(script, "--wait=5m", "--once"))
-		if podIDs(t, central) != before {
-			t.Fatalf("%s deleted a pod", path)
-		}
+	central, flags := startOVN(t, lab.CentralOptions{})
+	central.Break(lab.FaultNamed(t, "wrong-label"))
+	report, _ := awaitFault(t, flags, lab.FaultNamed(t, "wrong-label"))
+	for _, f := range report.Findings {
+		pasteBlind(t, plainCluster(), f.Commands())
+		plainCluster().Shell(t, "set +e\n"+f.Remedy+"\n"+f.Remedy+"\ntrue")
 	}
 	awaitFault(t, flags, lab.Fault{})
-	// OVNElectionStorm is the one that is meant to change something.
-	requireContains(t, lab.Must(central.Members[2].NB.Appctl("cluster/status", "OVN_Northbound"))(t),
-		"Election timer: 6000")
 }
 
-func TestTheRebuildKeepsTheData(t *testing.T) {
-	t.Parallel()
-	central, _ := startOVN(t, lab.CentralOptions{})
-	first := central.Members[0]
-	survivor := central.Members[1]
-	survivor.Each(func(d *lab.Database) { lab.Check(t, d.Write(7, patience)) })
-	first.Each((*lab.Database).Stop)
-	central.Members[2].Each((*lab.Database).Wipe)
-	blocks := blocksOf(t, "runbooks", "OVNQuorumLost.md")
-	functions := fmt.Sprintf("cd %s\n%s%s\nns=%s\n", t.TempDir(), blocks[0], blocks[len(blocks)-1], central.Namespace)
-	run := func(commands string) string { return paste(t, plainCluster(), functions+commands) }
-
-	requireContains(t, run("back_up"), survivor.Name+"-nb.db", survivor.Name+"-sb.db")
-	requireContains(t, run("set_aside "+survivor.Name), "may still run")
-	// Without their label, the pods stand in for the rescue pods.
-	survivor.Each((*lab.Database).Stop)
-	run(`kubectl -n "$ns" label pods --all app-`)
-	steps := fmt.Sprintf(
-		"set_aside %s; set_aside %s; last_entry nb %[2]s; rebuild nb %[2]s %[1]s; rebuild sb %[2]s %[1]s\n", first.Name,
-		survivor.Name)
-	pasteBlind(t, plainCluster(), functions+steps)
-	requireContains(t, run(steps+steps), "term:", "index:", "OVN_Northbound", "OVN_Southbound")
-
-	first.Each((*lab.Database).Start)
-	rows := run(fmt.Sprintf("inside %s ovsdb-client dump unix:/var/run/ovn/ovnnb_db.sock OVN_Northbound Address_Set "+
-		"name; tar -tf %s-files.tar", first.Name, survivor.Name))
-	requireContains(t, rows, "ovnnb_db.db")
-	if strings.Count(rows, "\nlab") != 7 {
-		t.Errorf("want the 7 rows:\n%s", rows)
-	}
-	lab.Check(t, first.SB.Write(1, patience))
-}
-
-func TestTheOtherRunbooksRunTwiceAndMakeNothingWorse(t *testing.T) {
+func TestEachRunbookRunsInBothShells(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartHealthyCluster(t)
-	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.UpgradeTrouble(), lab.BrokenSources(),
-		[]lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
+	lab.StartAppsAPI(t, cluster)
+	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	live := map[string]string{
+		"db":        "nb",
+		"member":    central.Members[2].Name,
+		"node":      central.Members[2].Node(),
+		"kind":      "OCIRepository",
+		"collector": "flux",
+	}
+	for _, d := range check.Catalogue() {
+		script := runbookScript(t, lab.Finding{Check: string(d.Name), Labels: live}, central.Namespace)
+		script = strings.ReplaceAll(script, "--wait=5m", "--once")
+		paste(t, cluster, script)
+		pasteAgain(t, cluster, script)
+	}
+}
+
+func TestTheOtherRemediesRunTwiceAndMakeNothingWorse(t *testing.T) {
+	t.Parallel()
+	cluster := lab.StartHealthyCluster(t)
+	cluster.Apply(t, slices.Concat(lab.PoolAtRisk(), lab.BrokenSources(),
+		[]lab.Object{lab.DriftedTenant(), lab.HookJob(61), lab.UnprotectedSeaweedFS()})...)
+	cluster.FailHookJob(t)
 	cluster.BreakCertManager(t)
 	flags := []string{"--kubeconfig=" + cluster.Kubeconfig}
 	before, _ := exporter().Once(t, flags...)
 	for _, f := range before.Findings {
-		script := runbookScript(t, f)
-		paste(t, cluster, script+script)
+		paste(t, cluster, f.Commands())
+		pasteAgain(t, cluster, f.Commands())
 	}
 	after, _ := exporter().Once(t, flags...)
-	mended := func(check string) bool { return check == "NodeGroupAtRisk" || check == "CozystackObjectMisplaced" }
-	if err := sameSet(checksOf(after), slices.DeleteFunc(checksOf(before), mended)); err != nil ||
-		len(after.Findings) != len(before.Findings)-2 {
-		t.Errorf("%v; before: %v", err, checksOf(before))
-	}
-	for _, object := range []string{"-n tenant-root helmrelease tenant-shop",
-		"-n cozy-cert-manager helmrelease cert-manager", "-n cozy-system ocirepository cozystack-packages"} {
-		requireContains(t, cluster.Shell(t, "kubectl get -o yaml "+object), "reconcile.fluxcd.io/requestedAt")
-	}
+	lasting := []string{"HelmReleaseStuck", "MigrationStuck", "PackageBlocked", "SourceNotReady", "TenantHashDrift"}
+	lab.Check(t, sameSet(checksOf(before), append(lasting, "NodeGroupAtRisk", "SeaweedFSDatabaseAtRisk")))
+	lab.Check(t, sameSet(checksOf(after), lasting))
+	requireContains(t, cluster.Shell(t, "kubectl -n tenant-root get helmrelease tenant-shop -o yaml"),
+		"reconcile.fluxcd.io/forceAt")
 }

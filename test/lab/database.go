@@ -58,6 +58,14 @@ func (d *Database) Found() {
 	d.Start()
 }
 
+// FoundOnItsData makes a new cluster of the standalone file that the member has, as Kube-OVN's start script does.
+func (d *Database) FoundOnItsData() {
+	data := d.file() + ".standalone"
+	Check(d.member.central.t, os.Rename(d.file(), data))
+	d.tool("create-cluster", d.file(), data, d.address())
+	d.Start()
+}
+
 // Join starts the database afresh, under a new server ID, joining through the other members.
 func (d *Database) Join() {
 	var remotes []string
@@ -119,6 +127,11 @@ func (d *Database) Freeze() { d.process.Signal(syscall.SIGSTOP) }
 // Thaw lets a frozen server go on.
 func (d *Database) Thaw() { d.process.Signal(syscall.SIGCONT) }
 
+// HideControlSocket leaves the server running, with its control socket at another path.
+func (d *Database) HideControlSocket() {
+	Check(d.member.central.t, os.Rename(d.socket("ctl"), d.socket("elsewhere")))
+}
+
 // Wipe kills the server and deletes its file.
 func (d *Database) Wipe() {
 	d.Stop()
@@ -174,6 +187,21 @@ func (d *Database) Write(rows int, limit time.Duration) error {
 			Object{"op": "insert", "table": "Address_Set", "row": Object{"name": "lab" + rand.Text()}}}
 	}
 	_, err := d.transact(limit, transactions...)
+	return err
+}
+
+// AddSwitch writes a switch with some ports to NB, through this server.
+func (d *Database) AddSwitch(name string, portNames ...string) error {
+	operations := []any{d.Schema()}
+	ports := []any{}
+	for i, portName := range portNames {
+		id := fmt.Sprint("p", i)
+		operations = append(operations,
+			Object{"op": "insert", "table": "Logical_Switch_Port", "uuid-name": id, "row": Object{"name": portName}})
+		ports = append(ports, []any{"named-uuid", id})
+	}
+	row := Object{"name": name, "ports": []any{"set", ports}}
+	_, err := d.transact(time.Minute, append(operations, Object{"op": "insert", "table": "Logical_Switch", "row": row}))
 	return err
 }
 

@@ -50,6 +50,18 @@ type Finding struct {
 	Labels                          map[string]string
 	Blocked                         int
 	Since, Reason, Message          string
+	Steps                           []struct{ Advice, Command string }
+}
+
+// Commands is all that a finding offers for copying.
+func (f Finding) Commands() string {
+	var commands strings.Builder
+	for _, step := range f.Steps {
+		if step.Command != "" {
+			commands.WriteString(step.Command + "\n")
+		}
+	}
+	return commands.String()
 }
 
 // requireCatalogueLabels holds every finding that any test meets to the labels of its alert.

@@ -77,6 +77,17 @@ spec: {template: {spec: {restartPolicy: Never,
 		containers: [{name: migration, image: migrations, env: [{name: TARGET_VERSION, value: "%d"}]}]}}}`, target))
 }
 
+// FailHookJob makes an attempt of the migration hook fail.
+func (c *Cluster) FailHookJob(t T) {
+	Check(t, c.patch(HookJob(0), YAML(`status: {failed: 1}`), "status"))
+}
+
+// UnprotectedSeaweedFS is a filer database that its old release still owns.
+func UnprotectedSeaweedFS() Object {
+	return New("Cluster", "tenant-root", "seaweedfs-db",
+		YAML(`metadata: {annotations: {meta.helm.sh/release-name: seaweedfs-system}}`))
+}
+
 // Pool is a pool of workers of a tenant Kubernetes cluster.
 type Pool struct{ Namespace, Cluster, Name string }
 

@@ -146,26 +146,11 @@ func (k *KubeOVN) AddChassis(name, hostname string, tagged bool) {
 
 // AddPorts writes a new switch with some ports to NB.
 func (k *KubeOVN) AddPorts(count int) error {
-	operations := []any{"OVN_Northbound"}
-	ports := []any{}
+	var ports []string
 	for range count {
-		id := fmt.Sprint("p", k.ports.Add(1))
-		operations = append(operations,
-			Object{
-				"op":        "insert",
-				"table":     "Logical_Switch_Port",
-				"uuid-name": id,
-				"row":       Object{"name": "web-7d9c8b6f5d-" + id + ".tenant-shop"},
-			})
-		ports = append(ports, []any{"named-uuid", id})
+		ports = append(ports, fmt.Sprintf("web-7d9c8b6f5d-p%d.tenant-shop", k.ports.Add(1)))
 	}
-	_, err := k.Members[0].NB.transact(time.Minute, append(operations,
-		Object{
-			"op":    "insert",
-			"table": "Logical_Switch",
-			"row":   Object{"name": fmt.Sprint("s", k.ports.Add(1)), "ports": []any{"set", ports}},
-		}))
-	return err
+	return k.Members[0].NB.AddSwitch(fmt.Sprint("s", k.ports.Add(1)), ports...)
 }
 
 // NetworkFault breaks a healthy Kube-OVN, and leaves Raft alone.

@@ -22,7 +22,8 @@ func UpgradeTrouble() []Object {
 		renderedBy("parent", failing("child", "{dependsOn: [{name: parent}]}", "dependency is not ready")),
 		failing("blocked", "{dependsOn: [{name: child}]}", "dependency is not ready"),
 		failing("lonely", "{dependsOn: [{name: ghost}]}", "unable to get dependency"),
-		failing("db", "{}", "Forbidden: updates to statefulset spec for fields other than 'replicas' are forbidden"),
+		failing("db", "{}", `StatefulSet.apps "db" is invalid: spec: Forbidden: `+
+			"updates to statefulset spec for fields other than 'replicas' are forbidden"),
 		renderedBy("db", workload("StatefulSet", "apps", "db", "1")),
 		Release("apps", "forced", "", YAML(`upgrade: {force: true, serverSideApply: enabled}`)),
 		New("WorkloadMonitor", "apps", "db", YAML(`status: {operational: false}`)),

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"cozystack-exporter/internal/check"
@@ -14,10 +15,14 @@ import (
 // Shell is the command line of a shell that reads what a person pastes.
 type Shell []string
 
-// Shells are bash, and zsh as it comes, which knows no comments at its prompt.
-func Shells() []Shell {
-	return []Shell{{"bash"}, {"zsh", "-f", "-i", "+Z", "+o", "promptsp", "+o", "promptcr"}}
-}
+// Bash is that shell.
+func Bash() Shell { return Shell{"bash"} }
+
+// Zsh is zsh at its prompt, as it comes: it knows no comments there, and expands history.
+func Zsh() Shell { return Shell{"zsh", "-f", "-i", "+Z", "+o", "promptsp", "+o", "promptcr"} }
+
+// Shells are those that remedies must run in.
+func Shells() []Shell { return []Shell{Bash(), Zsh()} }
 
 // Paste gives a script to a shell, and returns what it prints.
 func Paste(t testing.TB, shell Shell, script string) (stdout, stderr string) {
@@ -27,6 +32,7 @@ func Paste(t testing.TB, shell Shell, script string) (stdout, stderr string) {
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(cmd.Environ(), "PS1=", "PS2=", "TMPDIR="+cmd.Dir)
 	cmd.Stdin = strings.NewReader(script + "\n")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or zsh would read from the terminal of the tests
 	cmd.Stdout = &out
 	cmd.Stderr = &errs
 	if err := cmd.Run(); cmd.ProcessState == nil {
