@@ -58,6 +58,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	config.QPS = -1 // every caller has its own backoff
 	config.WarningHandler = rest.NoWarnings{}
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
+	config.Wrap((&throttle{until: map[string]time.Time{}}).wrap)
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)

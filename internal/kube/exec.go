@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -39,9 +40,19 @@ func (c *Client) Exec(ctx context.Context, command Command) error {
 	target := c.execURL(command)
 	fallBack, err := c.execWebSocket(ctx, target, command)
 	if fallBack {
-		return c.execSPDY(ctx, target, command)
+		err = c.execSPDY(ctx, target, command)
 	}
-	return err
+	return withoutQuery(err)
+}
+
+// queryPattern matches the part of a URL that holds the whole command, encoded.
+var queryPattern = regexp.MustCompile(`\?[\w&=]*command=[^\s"\\]*`)
+
+func withoutQuery(err error) error {
+	if err == nil || !queryPattern.MatchString(err.Error()) {
+		return err
+	}
+	return &requestError{message: queryPattern.ReplaceAllString(err.Error(), ""), code: StatusCode(err)}
 }
 
 func (c *Client) execURL(command Command) *url.URL {

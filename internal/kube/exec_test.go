@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -43,6 +44,20 @@ func TestARefusedExecKeepsItsStatusAndNamesThePermission(t *testing.T) {
 			`{"kind":"Status","apiVersion":"v1","message":"User \"x\" cannot create resource \"pods/exec\""}`)
 	})).Exec(t.Context(), someCommand())
 	if !IsDenied(err) || !strings.Contains(err.Error(), "create pods/exec in namespace ovn") {
+		t.Error(err)
+	}
+}
+
+func TestAFailedExecDoesNotQuoteItsCommand(t *testing.T) {
+	client := clientOf(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, fmt.Sprintf(`error sending request: Post "https://node:10250/exec/n/p/c?%s": connection refused`,
+			r.URL.RawQuery), http.StatusInternalServerError)
+	}))
+	err := client.Exec(t.Context(),
+		Command{Pod: Key{"n", "p"}, Args: []string{"bash", "-c", "a long script"}, Stdout: io.Discard})
+	if err == nil || strings.Contains(err.Error(), "script") ||
+		!strings.Contains(err.Error(), `c": connection refused`) ||
+		StatusCode(err) != http.StatusInternalServerError {
 		t.Error(err)
 	}
 }

@@ -23,6 +23,8 @@ type timing struct {
 	overdue time.Duration
 	// trial is the length of the watch that must end well after a failure.
 	trial time.Duration
+	// canary is how long a watch that must bring an event may take.
+	canary time.Duration
 	// pause is the least time between two attempts. It grows to maxRetry for a
 	// watch that can resume, to maxAsk while lists fail, and to maxRelist while
 	// they work, which is when they cost most.
@@ -31,7 +33,7 @@ type timing struct {
 
 func defaultTiming() timing {
 	return timing{
-		watch: 40 * time.Second, overdue: 15 * time.Second, trial: time.Second,
+		watch: 40 * time.Second, overdue: 15 * time.Second, trial: time.Second, canary: 5 * time.Second,
 		pause: 500 * time.Millisecond, maxRetry: 2 * time.Second, maxAsk: 8 * time.Second, maxRelist: time.Minute,
 	}
 }
@@ -43,6 +45,9 @@ const maxFailures = 4
 // errBroken marks a watch that opened, and then ended before its time.
 var errBroken = errors.New("ends before its time")
 
+// errHollow marks watches that open and end in order, but through which nothing arrives.
+var errHollow = errors.New("brings no events, though it opens")
+
 // follower lists and watches one resource. Unlike an informer it knows when it
 // is not current, and never holds more than one whole object.
 type follower struct {
@@ -51,7 +56,10 @@ type follower struct {
 	sink     Sink
 
 	// position is where a watch resumes. Without one, a list is due.
-	version, position  string
+	version, position string
+	// known is an object that exists, if there is one. hollow is true until a canary arrives again.
+	known              *Key
+	hollow             bool
 	state              error
 	failures           int
 	retry, ask, relist wait.Backoff
@@ -98,7 +106,11 @@ func (f *follower) list(ctx context.Context) (err error) {
 		return err
 	}
 	return f.sink.Replace(func(visit func(*Object)) error {
-		header, err := f.List(ctx, f.resource, f.version, visit)
+		f.known = nil
+		header, err := f.List(ctx, f.resource, f.version, func(o *Object) {
+			f.noteObject(o, false)
+			visit(o)
+		})
 		if err == nil {
 			f.position = header.Metadata.ResourceVersion
 		}
@@ -108,6 +120,9 @@ func (f *follower) list(ctx context.Context) (err error) {
 
 // recoverFrom decides what the end of watching means, and returns the pause before the next try.
 func (f *follower) recoverFrom(err error) time.Duration {
+	if errors.Is(err, errHollow) {
+		return f.recoverFromHollow(err)
+	}
 	code := StatusCode(err)
 	routine := errors.Is(err, errBroken) || code == http.StatusGone || code == http.StatusNotFound
 	f.failures++
@@ -129,6 +144,11 @@ func (f *follower) recoverFrom(err error) time.Duration {
 
 // watchOn watches until that goes wrong.
 func (f *follower) watchOn(ctx context.Context) error {
+	if f.hollow {
+		if err := f.awaitCanary(ctx); err != nil {
+			return err
+		}
+	}
 	if f.failing() {
 		// A watch that opens and then stays dead must not clear the failure.
 		if err := f.watch(ctx, f.timing.trial, func() {}); err != nil {
@@ -137,8 +157,14 @@ func (f *follower) watchOn(ctx context.Context) error {
 		f.failures = 0
 	}
 	for {
+		from := f.position
 		if err := f.watch(ctx, f.timing.watch, func() { f.setState(nil) }); err != nil {
 			return err
+		}
+		if f.position == from {
+			if err := f.verifySilence(ctx); err != nil {
+				return err
+			}
 		}
 		f.resetBackoff()
 	}
@@ -196,6 +222,7 @@ func (f *follower) applyEvents(body io.Reader) error {
 		case kind == "ERROR":
 			return &apierrors.StatusError{ErrStatus: metav1.Status{Code: object.Code, Message: object.Message}}
 		case kind != "BOOKMARK":
+			f.noteObject(&object.Object, kind == "DELETED")
 			f.sink.Change(&object.Object, kind == "DELETED")
 		}
 		f.position = object.Metadata.ResourceVersion

@@ -137,7 +137,7 @@ func (v *View[T]) take() (apply func()) {
 }
 
 func (v *View[T]) apply(u updates[T]) {
-	if u.list != nil {
+	if u.list != nil && len(u.list)+len(v.items) > 0 {
 		v.items = u.list
 		v.revision++
 	}

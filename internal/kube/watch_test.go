@@ -19,6 +19,8 @@ type fakeAPI struct {
 	lists, watches atomic.Int32
 	// watch is a func(http.ResponseWriter, *http.Request).
 	watch atomic.Value
+	// swallowsCanaries leaves a watch on one object to that function too.
+	swallowsCanaries atomic.Bool
 }
 
 func item(name, spec string) string {
@@ -28,6 +30,8 @@ func item(name, spec string) string {
 func (f *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch query := r.URL.Query(); {
+	case query.Get("resourceVersion") == "0" && !f.swallowsCanaries.Load():
+		sends(`{"type":"ADDED","object":`+item("a", "1")+`}`)(w, r)
 	case query.Get("watch") == "true":
 		f.watches.Add(1)
 		f.watch.Load().(func(http.ResponseWriter, *http.Request))(w, r)
@@ -69,6 +73,7 @@ func watchFake(t *testing.T) (*fakeAPI, *Hub, *View[int]) {
 		watch:     4 * tick,
 		trial:     4 * tick,
 		overdue:   time.Second,
+		canary:    time.Minute,
 		pause:     tick,
 		maxRetry:  2 * tick,
 		maxAsk:    2 * tick,
@@ -148,6 +153,49 @@ func TestADeadWatchFailsAndStaysFailedThoughItOpens(t *testing.T) {
 			api.watch.Store(sends())
 			eventually(t, func() bool { return Require(t.Context(), view) == nil })
 		})
+	}
+}
+
+func TestAQuietResourceIsNotListedAgain(t *testing.T) {
+	api, _, view := watchFake(t)
+	eventually(t, func() bool {
+		if err := Require(t.Context(), view); err != nil || api.lists.Load() != 1 {
+			t.Fatal(err, api.lists.Load())
+		}
+		return api.watches.Load() > 5
+	})
+}
+
+func TestWatchesThroughWhichNothingArrivesAreAFailure(t *testing.T) {
+	api, hub, view := watchFake(t)
+	hub.Cluster.(*Client).timing.maxRelist = time.Millisecond
+	api.swallowsCanaries.Store(true)
+	eventually(t, func() bool { return errors.Is(Require(t.Context(), view), errHollow) })
+	eventually(t, func() bool {
+		if Require(t.Context(), view) == nil {
+			t.Fatal("a list has cleared the failure")
+		}
+		return api.lists.Load() > 5
+	})
+	api.swallowsCanaries.Store(false)
+	eventually(t, func() bool { return Require(t.Context(), view) == nil })
+}
+
+func TestRetryAfterIsKeptForThatPathAlone(t *testing.T) {
+	var requests atomic.Int32
+	client := clientOf(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.Header().Set("Retry-After", "30")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	client.timing.pause = time.Millisecond
+	for _, path := range []string{"/a", "/a", "/b", "/a"} {
+		if err := client.Get(t.Context(), path, nil); StatusCode(err) != http.StatusTooManyRequests {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if requests.Load() != 2 {
+		t.Errorf("%d requests reached the server", requests.Load())
 	}
 }
 
