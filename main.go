@@ -51,15 +51,12 @@ func run(args []string) (int, error) {
 		return 0, err
 	}
 
-	hub := kube.NewHub(ctx, cluster)
-	if opts.waits && opts.logLevel.Level() > slog.LevelDebug {
-		log = slog.New(slog.DiscardHandler) // the gate has its own lines for what changes
+	if opts.waits {
+		return wait(ctx, cluster, opts, log)
 	}
+	hub := kube.NewHub(ctx, cluster)
 	set := collector.New(ctx, hub, opts.collectors, log)
-	switch {
-	case opts.waits:
-		return opts.gate.Run(ctx, set, opts.output)
-	case opts.once:
+	if opts.once {
 		return once.Run(ctx, set, opts.output, hub.ObjectsRead)
 	}
 	if os.Getenv("GOGC") == "" {
@@ -67,6 +64,16 @@ func run(args []string) (int, error) {
 	}
 	log.Info("starting "+program, "version", version.Info())
 	return 0, server.Run(ctx, set, opts.web, log)
+}
+
+func wait(ctx context.Context, cluster kube.Cluster, opts *options, log *slog.Logger) (int, error) {
+	if opts.logLevel.Level() > slog.LevelDebug {
+		log = slog.New(slog.DiscardHandler) // the gate has its own lines for what changes
+	}
+	openCollectors := func(ctx context.Context) *collector.Set {
+		return collector.New(ctx, kube.NewHub(ctx, cluster), opts.collectors, log)
+	}
+	return opts.gate.Run(ctx, openCollectors, opts.output)
 }
 
 // open returns the files or the API server that the flags name.

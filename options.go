@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -75,6 +76,8 @@ func (o *options) checkValues() (err error) {
 		return errors.New("--migration.nodegroups-version must be positive")
 	case o.waits && (o.gate.Wait <= 0 || o.gate.Wait > maxDuration):
 		return errors.New("--wait must be positive and at most 24h")
+	case o.expectsVersion && strings.TrimSpace(o.gate.Version) == "":
+		return errors.New("--expect-version must not be empty")
 	case o.asOfText != "" && o.asOf.IsZero():
 		return fmt.Errorf("--as-of must be a time such as 2026-09-14T09:50:00Z, not %q", o.asOfText)
 	default:

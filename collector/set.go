@@ -94,7 +94,8 @@ func (s *Set) Current(withTables bool) *report.Report {
 }
 
 func (r round) summarize(fromFiles bool, now time.Time) report.Collector {
-	c := report.Collector{State: r.state(), Summary: r.Summary, InProgress: domain.Count(r.Pending)}
+	c := report.Collector{State: r.state(), Summary: r.Summary}
+	c.AddPending(r.Pending)
 	if r.err != nil {
 		c.Error = check.Sentence(r.err.Error())
 	}

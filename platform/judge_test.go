@@ -127,23 +127,23 @@ func TestAStopThatIsMeantAndAMonitorThatCannotPassAreNoFindings(t *testing.T) {
 	}
 }
 
-func TestAVersionRunsOnlyOnceTheAPIAndTheControllerHaveRolledOut(t *testing.T) {
-	key := func(name string) kube.Key { return kube.Key{Namespace: "cozy-system", Name: name} }
-	at := func(name, tag string, rolling bool) components {
-		return components{map[string]string{name: tag}, rolling}
+func TestTheVersionNeedsAComponentBesideTheOperatorAndNamesThoseThatRoll(t *testing.T) {
+	workload := func(image, status string) *kube.Object {
+		name, _ := kube.ImageOf(image)
+		return kubetest.Object(t, "cozy-system", name,
+			fmt.Sprintf(`spec: {template: {spec: {containers: [{image: %q}]}}}, status: {%s}`, image, status))
 	}
-	const api, controller = "cozystack-api", "cozystack-controller"
-	for i, c := range []struct {
-		deployments map[kube.Key]components
-		want        string
-	}{
-		{nil, ""},
-		{map[kube.Key]components{key(api): at(api, "v2", false), key(controller): at(controller, "v1", false)}, ""},
-		{map[kube.Key]components{key(api): at(api, "v2", true), key(controller): at(controller, "v2", false)}, ""},
-		{map[kube.Key]components{key(api): at(api, "v2", false), key(controller): at(controller, "v2", false)}, "v2"},
+	for want, other := range map[string]*kube.Object{
+		" []":                             workload("redis:v2", ""),
+		"v2 []":                           workload("kamaji:v2", "replicas: 2, updatedReplicas: 2"),
+		"v2 [kamaji]":                     workload("kamaji:v2", "replicas: 2, updatedReplicas: 1"),
+		"v2 [lineage-controller-webhook]": workload("lineage-controller-webhook:v2", "currentNumberScheduled: 3"),
 	} {
-		if got := runningVersion("v2", c.deployments); got != c.want {
-			t.Errorf("case %d: %q", i, got)
+		s := snapshot{deployments: map[kube.Key]components{}}
+		kubetest.Put(s.deployments, trimComponents, workload(operator+":v2", ""))
+		kubetest.Put(s.deployments, trimComponents, other)
+		if facts := judged(t, s).Facts; fmt.Sprint(facts.Version, " ", facts.Rolling) != want {
+			t.Errorf("want %q, got %+v", want, facts)
 		}
 	}
 }

@@ -58,8 +58,10 @@ func Count(pending []Work) map[string]int {
 
 // Facts are the fields of the report that one domain knows for all.
 type Facts struct {
-	// Version is the one that all of Cozystack's core runs, if there is one.
+	// Version is the one that Cozystack's core should run. Rolling names the components that
+	// ask for it, but still have older pods. Those that ask for another are findings.
 	Version  string
+	Rolling  []string
 	Releases *Releases
 	// OVN is that domain's own account of its databases, and Databases the same for a person.
 	OVN       any

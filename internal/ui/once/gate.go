@@ -27,92 +27,113 @@ type Gate struct {
 	Version string
 }
 
+// Open returns collectors that know nothing yet, and that end with the context.
+type Open func(context.Context) *collector.Set
+
 // Run looks until the cluster has passed for long enough or the time is up,
 // prints the last report, and returns the exit status.
-func (g Gate) Run(ctx context.Context, set *collector.Set, format string) (int, error) {
-	go set.Run(ctx)
+func (g Gate) Run(ctx context.Context, open Open, format string) (int, error) {
+	w := &watcher{open: open}
+	w.restart(ctx)
+	w.keepLooking()
 	progress := newProgress()
-	status, why := g.await(ctx, func() *report.Report { return set.Current(false) }, progress.show)
+	status, why := g.await(ctx, w, progress)
 	progress.end()
 	// Collectors keep their last whole round when they are interrupted.
-	last := set.Current(format == "json")
+	last := w.set.Current(format == "json")
 	if last.ExitStatus() != 0 {
 		status = last.ExitStatus()
 	}
 	if why != "" {
 		fmt.Fprintln(os.Stderr, why)
 	}
-	return status, write(set, last, format)
+	return status, write(w.set, last, format)
 }
 
 // await returns the least exit status that the way it ended allows, and why that is not 0.
-func (g Gate) await(
-	ctx context.Context, look func() *report.Report, show func(obstacle string, r *report.Report, left time.Duration),
-) (status int, why string) {
+func (g Gate) await(ctx context.Context, w *watcher, progress *progress) (status int, why string) {
 	deadline := time.Now().Add(g.Wait)
-	var passingSince time.Time
+	lastObstacle := time.Now()
 	for {
-		current := look()
-		now := time.Now()
-		obstacle := g.obstacle(current)
-		switch {
-		case obstacle != "":
-			passingSince = time.Time{}
-		case passingSince.IsZero():
-			passingSince = now
-		case now.Sub(passingSince) >= steadyTime:
-			return 0, ""
+		current := w.set.Current(false)
+		blocked := g.obstacle(current)
+		if blocked == none && time.Since(lastObstacle) >= steadyTime {
+			current = w.lookAfresh(ctx)
+			blocked = g.obstacle(current)
+			if blocked == none {
+				return 0, ""
+			}
+			w.keepLooking()
 		}
-		obstacle = cmp.Or(obstacle, "it to stay healthy for "+steadyTime.String())
-		if !now.Before(deadline) {
-			return report.ExitWarning, "The time is up while waiting for " + obstacle + "."
+		if blocked == none {
+			blocked = obstacle{"steadiness", "it to stay healthy for " + steadyTime.String()}
+		} else {
+			lastObstacle = time.Now()
 		}
-		show(obstacle, current, deadline.Sub(now))
-		if !kube.Sleep(ctx, min(pollInterval, deadline.Sub(now))) {
-			return report.ExitUnknown, "Interrupted while waiting for " + obstacle + "."
+		left := time.Until(deadline)
+		if left <= 0 {
+			return report.ExitWarning, "The time is up while waiting for " + blocked.words + "."
+		}
+		progress.show(blocked, current, left)
+		if !kube.Sleep(ctx, min(pollInterval, left)) {
+			return report.ExitUnknown, "Interrupted while waiting for " + blocked.words + "."
 		}
 	}
 }
 
-// obstacle names the first thing that keeps the gate shut. It is empty if nothing does.
-func (g Gate) obstacle(r *report.Report) string {
+// watcher holds the collectors that the gate goes by.
+type watcher struct {
+	open Open
+	set  *collector.Set
+	// keepLooking starts the set's own schedule, and stop ends all that it has opened.
+	keepLooking, stop func()
+}
+
+func (w *watcher) restart(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	set := w.open(ctx)
+	w.set = set
+	w.stop = stop
+	w.keepLooking = func() { go set.Run(ctx) }
+}
+
+// lookAfresh lists, probes and asks everything anew. What the gate has seen so
+// far can be a minute old: a watch takes that long to prove dead, and a probe to come round.
+func (w *watcher) lookAfresh(ctx context.Context) *report.Report {
+	w.stop()
+	w.restart(ctx)
+	w.set.RunOnce(ctx)
+	return w.set.Current(false)
+}
+
+// obstacle is what keeps the gate shut: its kind, and the words that follow "waiting for".
+type obstacle struct{ kind, words string }
+
+var none obstacle
+
+func (g Gate) obstacle(r *report.Report) obstacle {
 	switch work := r.InProgress(); {
 	case r.ExitStatus() == report.ExitUnknown:
-		return "sight of the cluster: " + r.FirstError()
+		return obstacle{"sight", "sight of the cluster: " + r.FirstError()}
 	case r.ExitStatus() != 0:
 		findings := strings.TrimSpace(r.Findings[0].Identity())
 		if len(r.Findings) > 1 {
 			findings += fmt.Sprintf(" and %d more", len(r.Findings)-1)
 		}
-		return findings + " to clear"
+		return obstacle{string(r.Findings[0].Check), findings + " to clear"}
 	case g.Version != "" && strings.TrimPrefix(r.Cozystack, "v") != strings.TrimPrefix(g.Version, "v"):
-		return fmt.Sprintf("Cozystack %s (it runs %s)", check.Label(g.Version),
-			cmp.Or(check.Label(r.Cozystack), "no single version"))
+		return obstacle{"version " + r.Cozystack, fmt.Sprintf("Cozystack %s (%s)", check.Label(g.Version), running(r))}
+	case len(work) > 0:
+		return obstacle{"work", strings.Join(work, ", ") + ": " + check.ListSome(r.PendingNames(), 3)}
 	default:
-		return strings.Join(work, ", ")
+		return none
 	}
 }
 
-// progress is one live line on a terminal, and in a log a line for each change.
-type progress struct {
-	terminal bool
-	line     liveLine
-	logged   string
-}
-
-func newProgress() *progress { return &progress{terminal: isTerminal(os.Stderr)} }
-
-func (p *progress) show(obstacle string, r *report.Report, left time.Duration) {
-	state := "waiting for " + obstacle
-	if r.Releases != nil {
-		state = fmt.Sprintf("%d of %d releases ready; %s", r.Releases.Ready, r.Releases.Total, state)
+func running(r *report.Report) string {
+	words := "it runs " + cmp.Or(check.Label(r.Cozystack), "no single version")
+	if len(r.Behind) > 0 {
+		words += "; behind: " + check.List(r.Behind)
 	}
-	if text := fmt.Sprintf("%s left; %s", left.Round(time.Second), state); p.terminal {
-		p.line.show(text)
-	} else if state != p.logged {
-		p.logged = state
-		fmt.Fprintln(os.Stderr, time.Now().UTC().Format(time.RFC3339), text)
-	}
+	return words
 }
-
-func (p *progress) end() { p.line.show("") }

@@ -43,8 +43,10 @@ type Report struct {
 	// Files says what was read, if files were judged.
 	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.
-	Cozystack string           `json:"cozystack_version,omitempty"`
-	Releases  *domain.Releases `json:"releases,omitempty"`
+	Cozystack string `json:"cozystack_version,omitempty"`
+	// Behind names the core components that keep it from being known.
+	Behind   []string         `json:"-"`
+	Releases *domain.Releases `json:"releases,omitempty"`
 	// OVN is the domain's own account of its databases, and Databases the same for a person.
 	OVN       any            `json:"ovn,omitempty"`
 	Databases []*table.Table `json:"-"`
@@ -83,8 +85,41 @@ type Collector struct {
 	// those that are on their way, by the noun for them.
 	NotJudged  int            `json:"not_judged,omitempty"`
 	InProgress map[string]int `json:"in_progress,omitempty"`
+	// Pending names what InProgress counts.
+	Pending []Work `json:"pending,omitempty"`
 	// Unchecked names what may well be installed, but was out of sight: the collector itself, or a part.
 	Unchecked []string `json:"unchecked,omitempty"`
+}
+
+// Work is a change that is under way. Past its deadline it is a finding.
+type Work struct {
+	Kind     string    `json:"kind"`
+	Subject  string    `json:"subject"`
+	Deadline time.Time `json:"deadline,omitzero"`
+}
+
+// AddPending lists and counts work in progress.
+func (c *Collector) AddPending(pending []domain.Work) {
+	c.InProgress = domain.Count(pending)
+	for _, work := range pending {
+		c.Pending = append(c.Pending, Work{work.Kind, check.Label(work.Subject.String()), work.Deadline.UTC()})
+	}
+}
+
+func (c Collector) pendingNames() []string {
+	names := make([]string, len(c.Pending))
+	for i, work := range c.Pending {
+		names[i] = work.Subject
+	}
+	return names
+}
+
+// PendingNames lists the subjects of all work in progress.
+func (r *Report) PendingNames() (names []string) {
+	for _, name := range r.names() {
+		names = append(names, r.Collectors[name].pendingNames()...)
+	}
+	return names
 }
 
 // AddGap files a gap under the three fields that the JSON has for it.
@@ -101,6 +136,7 @@ func (c *Collector) AddGap(gap domain.Gap) {
 // AddFacts takes what one domain knows for all.
 func (r *Report) AddFacts(facts domain.Facts) {
 	r.Cozystack = cmp.Or(facts.Version, r.Cozystack)
+	r.Behind = append(r.Behind, facts.Rolling...)
 	r.Releases = cmp.Or(facts.Releases, r.Releases)
 	if facts.OVN != nil {
 		r.OVN = facts.OVN
@@ -113,6 +149,7 @@ func (r *Report) Finish(policy Policy, now time.Time) {
 	check.Sort(r.Findings)
 	r.Findings, r.Accepted, r.AcceptNotes = check.Accept(policy.Accept, r.Findings, now)
 	r.failOn = policy.FailOn
+	r.settleVersion()
 	switch {
 	case r.count(check.Critical) > 0:
 		r.Status = "critical"
@@ -124,6 +161,18 @@ func (r *Report) Finish(policy Policy, now time.Time) {
 		r.Status = "ok"
 	}
 	r.Headline = r.headline()
+}
+
+// settleVersion withdraws the version while a component is behind. One whose skew is accepted is pinned on purpose.
+func (r *Report) settleVersion() {
+	for _, f := range r.Findings {
+		if f.Check == check.ComponentVersionSkew {
+			r.Behind = append(r.Behind, f.Labels["component"])
+		}
+	}
+	if len(r.Behind) > 0 {
+		r.Cozystack = ""
+	}
 }
 
 // ExitStatus follows the convention of Nagios plugins.

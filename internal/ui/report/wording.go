@@ -113,6 +113,9 @@ type collectorRow struct {
 func (r *Report) collectorRows() (all []collectorRow) {
 	for _, name := range r.names() {
 		c := r.Collectors[name]
+		if len(c.Pending) > 0 {
+			c.Notes = append(slices.Clone(c.Notes), "in progress: "+check.List(c.pendingNames()))
+		}
 		if i := slices.IndexFunc(all, func(s collectorRow) bool {
 			return s.Error != "" && s.Error == c.Error && s.State == c.State
 		}); i >= 0 {
