@@ -37,8 +37,6 @@ func Names() []string {
 // Config holds the settings of all collectors.
 type Config struct {
 	domain.Options
-	// Enabled names the collectors to run.
-	Enabled []string
 	// KubectlFlags are added to the commands of remedies.
 	KubectlFlags []string
 	// Files is set if files stand in for the cluster.

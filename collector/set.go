@@ -27,7 +27,7 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 	s := &Set{config: config, hub: hub}
 	env := domain.Env{Hub: hub, Files: config.Files, Options: config.Options}
 	for _, d := range domains() {
-		if slices.Contains(config.Enabled, d.Name) {
+		if config.Runs(d.Name) {
 			s.runners = append(s.runners, newRunner(d.Name, d.Open(ctx, env), log))
 		}
 	}

@@ -12,19 +12,11 @@ import (
 
 // Findings in words. They hold classes and names, and never the text of a message.
 
-func listOf[T fmt.Stringer](items []T) string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = item.String()
-	}
-	return check.List(names)
-}
-
 func (w *waits) missingDependency(key kube.Key) check.Finding {
 	remedy := check.Steps("Install what is missing, or remove it from the dependencies:",
 		showField(key, "{.spec.dependsOn}"))
 	return aboutRelease(check.HelmReleaseDependencyMissing, key, nil,
-		"cannot be installed or upgraded, as it depends on what does not exist: "+listOf(w.lacks[key]),
+		"cannot be installed or upgraded, as it depends on what does not exist: "+check.ListOf(w.lacks[key]),
 		append(remedy, w.whereToChange(key)...)...)
 }
 
@@ -88,11 +80,11 @@ func (w *waits) explainStuck(key kube.Key, t *trouble, cause string) (string, []
 		return "cannot be rendered: a template fails, or the values break the chart's schema",
 			w.readAndChange(key, "Read the error, which can quote values, and correct them:")
 	case causeValuesMissing:
-		return "cannot read its values from " + cmp.Or(listOf(t.objects), "an entry of valuesFrom"),
+		return "cannot read its values from " + cmp.Or(check.ListOf(t.objects), "an entry of valuesFrom"),
 			check.Steps("Restore the object or its key. Then wake the release, which otherwise waits out its back-off:",
 				wake(key))
 	case causeOwnershipConflict:
-		return "renders " + cmp.Or(listOf(t.objects), "an object") + ", which belongs to another release",
+		return "renders " + cmp.Or(check.ListOf(t.objects), "an object") + ", which belongs to another release",
 			w.readAndChange(key, "The message names that release. Decide which of the two keeps the object:")
 	case causeReleaseTooLarge:
 		return "is too large for the Secret in which Helm records it, so no retry can help",

@@ -146,12 +146,12 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 		}
 		blamed := workload.String()
 		if len(t.objects) > 0 {
-			blamed = listOf(suspects)
+			blamed = check.ListOf(suspects)
 		}
 		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state),
 			append(remedy, w.whereToChange(key)...)
 	}
-	blamed := cmp.Or(listOf(t.objects), unnamed)
+	blamed := cmp.Or(check.ListOf(t.objects), unnamed)
 	return lead + blamed + ". No pod of it is seen to fail now",
 		append(check.Steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
 			check.Kubectl(t.targetNamespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp")),

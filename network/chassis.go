@@ -82,7 +82,10 @@ func (j *judgement) judgeChassis(s *snapshot, down map[outage]bool) {
 	for key, n := range s.nodes {
 		expected := n.chassis != "" || (n.allocated && s.now.Sub(n.created) > joinTime)
 		// A stale row under its name blocks the new one, and a dead agent never registers: those are the findings then.
-		explained := byHost[key.Name] || down[outage{ovs, key.Name}] || down[outage{cni, key.Name}]
+		agentDown := func(component string) bool {
+			return down[outage{component, key.Name}] || down[outage{component, ""}]
+		}
+		explained := byHost[key.Name] || agentDown(ovs) || agentDown(cni)
 		if n.ready && !n.leaving && expected && !registered[n.chassis] && !explained {
 			j.addCandidate(check.New(check.OVNChassisMissing, check.Labels{"node": key.Name},
 				fmt.Sprintf(

@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,8 +30,10 @@ const (
 
 func impactOf(component string) string {
 	return map[string]string{
-		controller: "no new pod gets an address", webhook: "no pod can be created outside the system namespaces",
-		cni: "no pod can start or be removed there", ovs: "the pods there lose their network",
+		controller: "no new pod gets an address",
+		webhook:    "no pod can be created outside the system namespaces",
+		cni:        "no pod can start or be removed where it is missing",
+		ovs:        "pods lose their network where it is missing",
 	}[component]
 }
 
@@ -61,6 +64,8 @@ type workload struct {
 	component string
 	placement kube.Placement
 	rolling   bool
+	// moved is when it was made, or last said that it was getting on.
+	moved time.Time
 }
 
 func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, bool) {
@@ -72,9 +77,21 @@ func trimWorkload(centralPods labels.Selector) func(*kube.Object) (workload, boo
 			component: componentOf(spec.Template.Labels, centralPods),
 			placement: kube.PlacementOf(spec.Template.Spec),
 			rolling:   isRolling(o),
+			moved:     lastMove(o),
 		}
 		return w, w.component != "" && !o.Deleting()
 	}
+}
+
+func lastMove(o *kube.Object) time.Time {
+	status, _ := kube.Decode[appsv1.DeploymentStatus](o.Status)
+	times := []time.Time{o.Created()}
+	for _, c := range status.Conditions {
+		if c.Type == appsv1.DeploymentProgressing {
+			times = append(times, c.LastUpdateTime.UTC())
+		}
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }
 
 // isRolling reads the status as that of either kind; each leaves the other's fields zero.
@@ -143,14 +160,19 @@ func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 			placed[place] = append(placed[place], p)
 		}
 	}
-	for key, w := range s.workloads {
+	for _, component := range s.deletedComponents(placed) {
+		down[outage{component: component}] = true
+		j.addCandidate(s.deletedFinding(component), momentPatience)
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(s.workloads), kube.Key.Compare) {
+		w := s.workloads[key]
 		var deadlines []time.Time
 		for _, place := range s.placesOf(w, placed) {
-			if slices.ContainsFunc(placed[place], func(p pod) bool { return p.ready }) {
+			if anyReady(placed[place]) {
 				continue
 			}
 			down[place] = true
-			if deadline, onItsWay := s.startDeadline(w, placed[place]); onItsWay {
+			if deadline, onItsWay := s.startDeadline(w, place, placed); onItsWay {
 				deadlines = append(deadlines, deadline)
 			} else {
 				j.addCandidate(s.outageFinding(place), momentPatience)
@@ -185,17 +207,58 @@ func (s *snapshot) placesOf(w workload, placed map[outage][]pod) (places []outag
 }
 
 // startDeadline tells a rollout, or a replaced pod, from a workload that is down.
-func (s *snapshot) startDeadline(w workload, pods []pod) (deadline time.Time, onItsWay bool) {
-	if len(pods) == 0 {
-		return time.Time{}, w.rolling
-	}
-	for _, p := range pods {
-		own := p.created.Add(startTime)
-		if !p.failing && (p.starting || w.rolling) && own.After(deadline) {
-			deadline = own
+func (s *snapshot) startDeadline(
+	w workload, place outage, placed map[outage][]pod,
+) (deadline time.Time, onItsWay bool) {
+	starts := []time.Time{{}}
+	for _, p := range placed[place] {
+		if !p.failing && (p.starting || w.rolling) {
+			starts = append(starts, p.created)
 		}
 	}
+	// A pod that does not exist yet is excused only while the rollout visibly moves, or the node is new.
+	if len(placed[place]) == 0 && w.rolling {
+		starts = append(starts, w.moved, s.nodes[kube.Key{Name: place.node}].created)
+		for _, p := range placed[outage{component: w.component}] {
+			starts = append(starts, p.created)
+		}
+	}
+	deadline = slices.MaxFunc(starts, time.Time.Compare).Add(startTime)
 	return deadline, s.now.Before(deadline)
+}
+
+func anyReady(pods []pod) bool { return slices.ContainsFunc(pods, func(p pod) bool { return p.ready }) }
+
+func (s *snapshot) has(component string) bool {
+	for _, w := range s.workloads {
+		if w.component == component {
+			return true
+		}
+	}
+	return false
+}
+
+// deletedComponents are those that every Kube-OVN has, and that are gone although another is there.
+// A bare ovn-central has none of them, and the webhook is Cozystack's own.
+func (s *snapshot) deletedComponents(placed map[outage][]pod) (deleted []string) {
+	if !s.podsKnown || !slices.ContainsFunc([]string{controller, cni, ovs}, s.has) {
+		return nil
+	}
+	listed := map[string]bool{controller: s.deploymentsKnown, cni: s.daemonSetsKnown, ovs: s.daemonSetsKnown}
+	for _, component := range []string{controller, cni, ovs} {
+		if listed[component] && !s.has(component) && !anyReady(placed[outage{component: component}]) {
+			deleted = append(deleted, component)
+		}
+	}
+	return deleted
+}
+
+func (s *snapshot) deletedFinding(component string) check.Finding {
+	return check.New(check.KubeOVNComponentDown, check.Labels{"component": component, "node": ""},
+		fmt.Sprintf("The workload %s does not exist, so %s.", component,
+			impactOf(component)),
+		check.Advice("An upgrade of Kube-OVN's release makes it again. See what is there:"),
+		check.Kubectl(s.namespace, "get deployments,daemonsets"))
 }
 
 func (s *snapshot) outageFinding(place outage) check.Finding {

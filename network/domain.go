@@ -22,7 +22,7 @@ func Domain() domain.Domain {
 }
 
 func open(ctx context.Context, env domain.Env) domain.Source {
-	return domain.Source{Read: newSource(ctx, env.Hub, env.OVN).read, Interval: max(2*env.OVN.Interval, time.Second)}
+	return domain.Source{Read: newSource(ctx, env).read, Interval: max(2*env.OVN.Interval, time.Second)}
 }
 
 var metrics metric.Set

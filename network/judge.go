@@ -22,6 +22,8 @@ type judgement struct {
 	members      []*member
 	// candidates are findings only once they have lasted.
 	candidates []candidate
+	// unlessNorthd are findings only if none about ovn-northd is confirmed, which would explain them.
+	unlessNorthd []check.Finding
 }
 
 // candidate is a finding that is not confirmed yet: a failover, a restart or a write in flight looks the same for a
@@ -50,6 +52,8 @@ type snapshot struct {
 	members []*member
 	// expectsMembers is true if ovn-central is installed.
 	expectsMembers bool
+	// raftUnwatched is true if the ovn collector is off, so that nobody else reports a member or a quorum that is lost.
+	raftUnwatched bool
 
 	unseenPorts []string
 	// chassis is nil if it was not read.
@@ -62,8 +66,11 @@ type snapshot struct {
 	pods      map[kube.Key]pod
 	// podsKnown is false if files lack the pods of Kube-OVN's namespace.
 	podsKnown bool
-	pending   map[kube.Key]pendingPod
-	subnets   map[kube.Key]subnet
+	// daemonSetsKnown and deploymentsKnown say the same of those.
+	daemonSetsKnown, deploymentsKnown bool
+	subnetsUnserved                   bool
+	pending                           map[kube.Key]pendingPod
+	subnets                           map[kube.Key]subnet
 }
 
 // source returns the member to read a database from: its leader, or else a follower.
@@ -91,14 +98,37 @@ func judge(s *snapshot) *judgement {
 	j := &judgement{members: s.members}
 	j.judgeQueries(s)
 	j.judgeNorthd(s)
-	stopsAddresses := len(j.candidates) > 0 || s.lacksQuorum()
+	j.judgeQuorum(s)
 	down := j.judgeComponents(s)
 	j.judgeChassis(s, down)
 	j.judgeSubnets(s)
-	if !stopsAddresses && !down[outage{component: controller}] {
+	if !s.lacksQuorum() && !down[outage{component: controller}] {
 		j.judgePendingPods(s, down)
 	}
 	return j
+}
+
+// judgeQuorum stands in for the ovn collector: without quorum nothing else here can be judged.
+func (j *judgement) judgeQuorum(s *snapshot) {
+	if s.raftUnwatched && s.lacksQuorum() {
+		j.addCandidate(check.NotJudged("network", central.ContainerName, "no_quorum",
+			"An OVN database has no single cluster with quorum, or none that answers. No new pod gets a network, "+
+				"and ovn-northd and Kube-OVN's components cannot be judged.",
+			check.Advice("Turn the ovn collector on, which says why."),
+			check.Kubectl(s.namespace, "get pods -o wide")), reconnectPatience)
+	}
+}
+
+// confirm completes the verdict with the candidates that have lasted.
+func (j *judgement) confirm(confirmed []check.Finding) {
+	j.Add(confirmed...)
+	aboutNorthd := func(f check.Finding) bool {
+		return f.Check == check.OVNNorthdDown || f.Check == check.OVNNorthdStalled
+	}
+	if !slices.ContainsFunc(confirmed, aboutNorthd) {
+		j.Add(j.unlessNorthd...)
+	}
+	check.Sort(j.Findings)
 }
 
 func (j *judgement) addCandidate(f check.Finding, patience time.Duration, keys ...string) {
@@ -108,7 +138,8 @@ func (j *judgement) addCandidate(f check.Finding, patience time.Duration, keys .
 func (j *judgement) judgeQueries(s *snapshot) {
 	failed := maps.Clone(s.failedQueries)
 	for _, m := range s.members {
-		if m.err != nil && m.northd != unknown { // a pod that cannot be asked at all is the ovn collector's finding
+		// A pod that cannot be asked at all is the ovn collector's finding.
+		if m.err != nil && (m.northd != unknown || s.raftUnwatched) {
 			failed[m.Pod.Name] = m.err
 		}
 	}

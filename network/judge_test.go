@@ -29,16 +29,18 @@ type world struct {
 
 func healthy(t *testing.T) world {
 	w := world{&snapshot{
-		namespace:      "ns",
-		now:            kube.Time("2026-01-02T12:00:00Z"),
-		expectsMembers: true,
-		podsKnown:      true,
-		failedQueries:  map[string]error{},
-		nodes:          map[kube.Key]node{},
-		workloads:      map[kube.Key]workload{},
-		pods:           map[kube.Key]pod{},
-		pending:        map[kube.Key]pendingPod{},
-		subnets:        map[kube.Key]subnet{},
+		namespace:        "ns",
+		now:              kube.Time("2026-01-02T12:00:00Z"),
+		expectsMembers:   true,
+		podsKnown:        true,
+		daemonSetsKnown:  true,
+		deploymentsKnown: true,
+		failedQueries:    map[string]error{},
+		nodes:            map[kube.Key]node{},
+		workloads:        map[kube.Key]workload{},
+		pods:             map[kube.Key]pod{},
+		pending:          map[kube.Key]pendingPod{},
+		subnets:          map[kube.Key]subnet{},
 	}, t}
 	for i, state := range []string{active, standby, standby} {
 		name := fmt.Sprint("n", i)
@@ -111,7 +113,7 @@ func (w world) loseQuorum(db central.Database) {
 func (w world) lasting() []check.Finding {
 	v := judge(w.snapshot)
 	confirmed, _ := new(firstSeen).update(v.candidates, w.now, w.now, true)
-	v.Add(confirmed...)
+	v.confirm(confirmed)
 	checktest.RequireSoundRemedies(w.t, v.Findings)
 	return v.Findings
 }
@@ -191,6 +193,14 @@ func TestNorthd(t *testing.T) {
 			w.loseQuorum(central.SB)
 			w.crash(controller, "n0", "n1", "n2")
 		}},
+		{"SB has no quorum, and ovn is off", "ObjectNotJudged network no_quorum ovn-central", func(w world) {
+			w.loseQuorum(central.SB)
+			w.raftUnwatched = true
+		}},
+		{"a question about the holder's link fails", "ObjectNotJudged m0 network query_failed", func(w world) {
+			clear(w.members[0].linked)
+			w.members[0].readLinks([]central.Reply{{Exit: 2, Text: "unknown command"}, {Text: "connected"}}, nil)
+		}},
 		{"NB has no quorum", "", func(w world) { w.members[0].linked[central.NB] = false; w.loseQuorum(central.NB) }},
 		{"split brain", "", func(w world) {
 			w.northd(standby)
@@ -215,81 +225,6 @@ func TestChassis(t *testing.T) {
 		{"of a node that joins", "", func(w world) { w.node("n2", "", "True") }},
 		{"of a gateway outside Kubernetes", "", func(w world) {
 			w.chassis = append(w.chassis, chassis{Name: "gw", Hostname: "gw"})
-		}},
-	})
-}
-
-func TestComponents(t *testing.T) {
-	expect(t, []networkCase{
-		{"one controller is left", "", func(w world) { w.crash(controller, "n0", "n1") }},
-		{"no controller", "KubeOVNComponentDown kube-ovn-controller", func(w world) {
-			w.crash(controller, "n0", "n1", "n2")
-			w.waiter(longAgo, "", "nodeName: n0")
-		}},
-		{"cni crashes", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) { w.crash(cni, "n1") }},
-		{"cni on a dead node", "", func(w world) { w.crash(cni, "n1"); w.node("n1", "id-n1", "Unknown") }},
-		{"cni is being replaced", "", func(w world) { w.pod(cni, "n1", justNow, "phase: Pending") }},
-		{"cni never starts", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) {
-			w.pod(cni, "n1", longAgo, "phase: Pending")
-		}},
-		{"a rollout that crashes", "KubeOVNComponentDown kube-ovn-cni n1", func(w world) {
-			w.crash(cni, "n1")
-			w.workloads[kube.Key{Name: cni}] = workload{component: cni, rolling: true}
-		}},
-	})
-}
-
-func TestADaemonSetIsMissedOnlyWhereItWouldRun(t *testing.T) {
-	const (
-		missed  = "KubeOVNComponentDown kube-ovn-cni n1"
-		notOnN1 = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
-			"[{matchFields: [{key: metadata.name, operator: NotIn, values: [n1]}]}]}}}"
-		reserved = "{key: gpu, effect: NoSchedule}"
-	)
-	withoutPod := func(podSpec, taint string) func(world) {
-		return func(w world) {
-			delete(w.pods, kube.Key{Namespace: "ns", Name: cni + "-n1"})
-			kubetest.Put(w.workloads, trimWorkload(labels.Nothing()), kubetest.Object(t, "", cni,
-				"spec: {template: {metadata: {labels: {app: kube-ovn-cni}}, spec: {"+podSpec+"}}}"))
-			kubetest.Put(w.nodes, trimNode, kubetest.Object(t, "", "n1",
-				"metadata: {annotations: {ovn.kubernetes.io/chassis: id-n1}}, spec: {taints: ["+taint+"]}, "+
-					`status: {conditions: [{type: Ready, status: "True"}]}`))
-		}
-	}
-	expect(t, []networkCase{
-		{"on any node", missed, withoutPod("", "")},
-		{"on a cordoned node", missed, withoutPod("", "{key: node.kubernetes.io/unschedulable, effect: NoSchedule}")},
-		{"on a node whose taint it tolerates", missed, withoutPod("tolerations: [{operator: Exists}]", reserved)},
-		{"on a tainted node", "", withoutPod("", reserved)},
-		{"outside its affinity", "", withoutPod(notOnN1, "")},
-		{"outside its selector", "", withoutPod("nodeSelector: {a: b}", "")},
-	})
-}
-
-func TestAddresses(t *testing.T) {
-	const full, scheduled = "v4usingIPs: 5, v4availableIPs: 0", "nodeName: n0"
-	expect(t, []networkCase{
-		{"full", "SubnetExhausted ipv4 ovn-default", func(w world) {
-			w.subnet("ovn-default", "cidrBlock: 10.0.0.0/29", full)
-			w.waiter(longAgo, "", scheduled)
-		}},
-		{"static only", "", func(w world) {
-			w.subnet("s", "cidrBlock: 10.0.0.0/29, excludeIps: [10.0.0.1, 10.0.0.2..10.0.0.6]", full)
-		}},
-		{"IPv6 only", "", func(w world) {
-			w.subnet("s", "", "v4availableIPs: 0, v6usingIPs: 2, v6availableIPs: 18446744073709552000")
-		}},
-		{"no status yet", "", func(w world) { w.subnet("s", "cidrBlock: 10.0.0.0/29", "") }},
-		{"a pod waits", "PodsWithoutAddress", func(w world) { w.waiter(longAgo, "", scheduled) }},
-		{"a new pod", "", func(w world) { w.waiter(justNow, "", scheduled) }},
-		{"an unscheduled pod", "", func(w world) { w.waiter(longAgo, "", "") }},
-		{"a pod on the host's network", "", func(w world) { w.waiter(longAgo, "", scheduled+", hostNetwork: true") }},
-		{"a pod that pulls its image", "", func(w world) {
-			w.waiter(longAgo, `ovn.kubernetes.io/allocated: "true"`, scheduled)
-		}},
-		{"a pod that waits for quorum", "", func(w world) {
-			w.waiter(longAgo, "", scheduled)
-			w.loseQuorum(central.NB)
 		}},
 	})
 }

@@ -78,12 +78,28 @@ func (p prober) askMember(ctx context.Context, conn *central.Connection) member 
 		}
 	}
 	if m.northd == active || m.northd == standby {
-		replies, _ = conn.Ask(ctx, p.timeout, []string{"northd nb", "northd sb"})
-		for i, r := range replies {
-			m.linked[central.Databases()[i]] = strings.TrimSpace(r.Text) == "connected"
-		}
+		m.readLinks(conn.Ask(ctx, p.timeout, []string{"northd nb", "northd sb"}))
 	}
 	return m
+}
+
+// readLinks takes only northd's own two answers. A question that failed says nothing about a connection.
+func (m *member) readLinks(replies []central.Reply, err error) {
+	for i, r := range replies {
+		switch answer := strings.TrimSpace(r.Text); {
+		case r.Exit == 0 && (answer == "connected" || answer == "not connected"):
+			m.linked[central.Databases()[i]] = answer == "connected"
+		case isDown(r): // it has stopped between two questions
+			m.northd, _ = northdState(r)
+			return
+		default:
+			err = cmp.Or(err, errors.New(r.Failure()))
+		}
+	}
+	if err != nil {
+		m.northd = unreadable
+		m.err = cmp.Or(m.err, err)
+	}
 }
 
 // isDown tells what a reply says about a daemon from what it says only about our means of asking.

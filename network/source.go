@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/central"
-	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 )
@@ -25,6 +24,7 @@ const (
 type source struct {
 	namespace               string
 	cluster                 kube.Cluster
+	raftUnwatched           bool
 	nodes                   *kube.View[node]
 	deployments, daemonSets *kube.View[workload]
 	pods                    *kube.View[pod]
@@ -38,17 +38,19 @@ type source struct {
 }
 
 // newSource returns a source whose exec streams end with ctx.
-func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *source {
+func newSource(ctx context.Context, env domain.Env) *source {
+	hub, options := env.Hub, env.OVN
 	workloads := func(plural string) *kube.View[workload] {
 		return kube.Watch(hub, kube.Resource{Group: "apps", Plural: plural, Namespace: options.Namespace},
 			trimWorkload(options.Selector))
 	}
 	return &source{
-		namespace:   options.Namespace,
-		cluster:     hub,
-		nodes:       kube.Watch(hub, kube.Nodes(), trimNode),
-		deployments: workloads("deployments"),
-		daemonSets:  workloads("daemonsets"),
+		namespace:     options.Namespace,
+		cluster:       hub,
+		raftUnwatched: !env.Runs("ovn"),
+		nodes:         kube.Watch(hub, kube.Nodes(), trimNode),
+		deployments:   workloads("deployments"),
+		daemonSets:    workloads("daemonsets"),
 		pods: kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace},
 			trimPod(options.Selector)),
 		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
@@ -68,8 +70,15 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 		}
 		confirmed, undecided := s.firstSeen.update(j.candidates, looked, began, s.cluster.Partial())
 		if !undecided || time.Since(began) > maxRechecking {
-			j.Add(confirmed...)
-			check.Sort(j.Findings)
+			j.confirm(confirmed)
+			if undecided {
+				j.Pending = append(j.Pending,
+					domain.Work{
+						Kind:     "network change",
+						Subject:  kube.Key{Name: s.namespace},
+						Deadline: looked.Add(reconnectPatience),
+					})
+			}
 			return j.verdict(), nil
 		}
 		if !kube.Sleep(ctx, recheckPause) {
@@ -97,21 +106,28 @@ func (s *source) look(ctx context.Context) (*judgement, error) {
 	j := judge(taken)
 	if s.cluster.Partial() {
 		j.LeaveOut("northd", "files do not show it")
+		if s.subnets.Err() != nil {
+			j.LeaveOut("subnets", "the files hold none")
+		}
 	}
 	return j, nil
 }
 
 func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 	taken = &snapshot{
-		namespace:     s.namespace,
-		now:           s.cluster.Now(),
-		failedQueries: map[string]error{},
-		nodes:         s.nodes.Items(),
-		pods:          s.pods.Items(),
-		podsKnown:     s.pods.Holds(s.namespace),
-		pending:       s.pending.Items(),
-		subnets:       s.subnets.Items(),
-		workloads:     maps.Clone(s.deployments.Items()),
+		namespace:        s.namespace,
+		now:              s.cluster.Now(),
+		failedQueries:    map[string]error{},
+		nodes:            s.nodes.Items(),
+		pods:             s.pods.Items(),
+		raftUnwatched:    s.raftUnwatched,
+		daemonSetsKnown:  s.daemonSets.Holds(s.namespace),
+		deploymentsKnown: s.deployments.Holds(s.namespace),
+		subnetsUnserved:  s.subnets.Err() != nil && !s.cluster.Partial(),
+		podsKnown:        s.pods.Holds(s.namespace),
+		pending:          s.pending.Items(),
+		subnets:          s.subnets.Items(),
+		workloads:        maps.Clone(s.deployments.Items()),
 	}
 	maps.Copy(taken.workloads, s.daemonSets.Items())
 	if s.cluster.Partial() {

@@ -7,16 +7,10 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 )
-
-// addressTime is how long a scheduled pod may wait for its address. In health that takes under a second.
-const addressTime = 2 * time.Minute
 
 // family is one address family of a Subnet that hands out addresses. A /64 overflows any integer.
 type family struct {
@@ -29,6 +23,7 @@ type subnet struct {
 	namespaces []string
 	isDefault  bool
 	tenant     string
+	provider   string
 }
 
 func trimSubnet(o *kube.Object) (subnet, bool) {
@@ -37,6 +32,7 @@ func trimSubnet(o *kube.Object) (subnet, bool) {
 		ExcludeIPs []string `json:"excludeIps"`
 		Namespaces []string `json:"namespaces"`
 		Default    bool     `json:"default"`
+		Provider   string   `json:"provider"`
 	}](o.Spec)
 	status, _ := kube.Decode[struct {
 		V4Used float64 `json:"v4usingIPs"`
@@ -47,6 +43,7 @@ func trimSubnet(o *kube.Object) (subnet, bool) {
 	s := subnet{
 		namespaces: spec.Namespaces,
 		isDefault:  spec.Default,
+		provider:   spec.Provider,
 		tenant:     o.Metadata.Labels["cozystack.io/tenantName"],
 	}
 	for _, f := range []family{{o.Metadata.Name, "ipv4", status.V4Used, status.V4Free},
@@ -88,6 +85,10 @@ func (s subnet) exhausted() bool {
 }
 
 func (j *judgement) judgeSubnets(s *snapshot) {
+	if s.subnetsUnserved && s.has(controller) {
+		j.Add(check.MissingCRD("network", "subnets.kubeovn.io",
+			"kube-ovn-controller is installed, but Subnets are not served, so no new pod can get an address."))
+	}
 	for _, key := range slices.SortedFunc(maps.Keys(s.subnets), kube.Key.Compare) {
 		for _, f := range s.subnets[key].families {
 			j.families = append(j.families, f)
@@ -106,73 +107,4 @@ func (j *judgement) judgeSubnets(s *snapshot) {
 				check.Command("kubectl get ips.kubeovn.io -l %ssubnet=%s", annotationPrefix, f.subnet)))
 		}
 	}
-}
-
-// pendingPod is scheduled, and has no address from Kube-OVN.
-type pendingPod struct {
-	node, subnet string
-	scheduled    time.Time
-}
-
-func trimPendingPod(o *kube.Object) (pendingPod, bool) {
-	status, _ := kube.Decode[corev1.PodStatus](o.Status)
-	spec, _ := kube.Decode[struct {
-		NodeName    string `json:"nodeName"`
-		HostNetwork bool   `json:"hostNetwork"`
-	}](o.Spec)
-	marks := o.Metadata.Annotations
-	p := pendingPod{node: spec.NodeName, subnet: marks[annotationPrefix+"logical_switch"], scheduled: o.Created()}
-	for _, c := range status.Conditions {
-		if c.Type == corev1.PodScheduled && !c.LastTransitionTime.IsZero() {
-			p.scheduled = c.LastTransitionTime.UTC()
-		}
-	}
-	needsNone := spec.HostNetwork || marks["v1.multus-cni.io/default-network"] != "" || o.Deleting()
-	return p, status.Phase == corev1.PodPending && p.node != "" && !needsNone && status.PodIP == "" &&
-		marks[annotationPrefix+"allocated"] != "true"
-}
-
-// inExhaustedSubnet follows Kube-OVN: the pod's own choice, else its namespace's, else the default.
-func (s *snapshot) inExhaustedSubnet(namespace string, p pendingPod) bool {
-	if p.subnet != "" {
-		return s.subnets[kube.Key{Name: p.subnet}].exhausted()
-	}
-	bound := false
-	exhausted := false
-	defaultExhausted := false
-	for key, subnet := range s.subnets {
-		if slices.Contains(subnet.namespaces, namespace) {
-			bound = true
-			exhausted = exhausted || subnet.exhausted()
-		}
-		defaultExhausted = defaultExhausted || ((subnet.isDefault || key.Name == "ovn-default") && subnet.exhausted())
-	}
-	return exhausted || (!bound && defaultExhausted)
-}
-
-func (j *judgement) judgePendingPods(s *snapshot, down map[outage]bool) {
-	var waiting []string
-	var first kube.Key
-	for _, key := range slices.SortedFunc(maps.Keys(s.pending), kube.Key.Compare) {
-		p := s.pending[key]
-		explained := s.nodes[kube.Key{Name: p.node}].lost || down[outage{cni, p.node}] ||
-			s.inExhaustedSubnet(key.Namespace, p)
-		if !explained && !p.scheduled.IsZero() && s.now.Sub(p.scheduled) > addressTime {
-			waiting = append(waiting, key.String())
-			first = cmp.Or(first, key)
-		}
-	}
-	if len(waiting) == 0 {
-		return
-	}
-	stillWaits := check.Field(first.Namespace, "pod/"+first.Name,
-		`{.status.phase}{.metadata.annotations.ovn\.kubernetes\.io/allocated}`, "Pending")
-	j.Add(check.New(check.PodsWithoutAddress, nil,
-		fmt.Sprintf("kube-ovn-controller has given no address for over two minutes to %s: %s.",
-			check.Count(len(waiting), "scheduled pod"), check.List(waiting)),
-		check.Advice("Its events say whether the pod asks for something that cannot be had:"),
-		check.Kubectl(first.Namespace, "describe pod %s", first.Name),
-		check.Advice("If not, the controller hangs while it keeps its Lease. A restart leaves running pods alone:"),
-		check.Guarded("Not restarted: the pod no longer waits, or that could not be checked.", stillWaits,
-			check.Kubectl(s.namespace, "rollout restart deployment/%s", controller))))
 }

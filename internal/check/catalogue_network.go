@@ -40,7 +40,7 @@ func networkChecks() []Definition {
 		{
 			Name: KubeOVNComponentDown, Severity: Warning, Wait: 5 * time.Minute, Labels: "component node",
 			Gauge: "cozystack_kubeovn_component_down", Condition: "== 1",
-			Help:        "1 if the component has no ready pod. The node is empty for the controller and the webhook.",
+			Help:        "1 if the component has no ready pod. The node is empty if it has none anywhere.",
 			Summary:     "A workload of Kube-OVN has no ready pod.",
 			Description: "<component> has no ready pod{{ with $labels.node }} on {{ . }}{{ end }}.",
 			Subject:     "<component>/<node>",

@@ -82,6 +82,14 @@ func NotJudged(collector, subject, reason, detail string, steps ...Step) Finding
 	return New(ObjectNotJudged, Labels{"collector": collector, "subject": subject, "reason": reason}, detail, steps...)
 }
 
+// MissingCRD returns the finding for a resource that something installed needs, and that is not served.
+func MissingCRD(collector, crd, detail string) Finding {
+	return NotJudged(collector, crd, "missing", detail,
+		Advice(
+			"See whether it was deleted. An upgrade of the release that ships it brings it back, but not its objects."),
+		Command("kubectl get crd %s", crd))
+}
+
 // Sort orders findings worst first, and within a severity causes before their
 // symptoms. The roots of stuck releases stand together, most blocking first.
 func Sort(findings []Finding) {

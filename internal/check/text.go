@@ -63,6 +63,15 @@ func Count(n int, noun string) string {
 // List joins names for a sentence, and counts those past the first few.
 func List(names []string) string { return ListSome(names, 8) }
 
+// ListOf is List for things that can name themselves.
+func ListOf[T fmt.Stringer](items []T) string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = item.String()
+	}
+	return List(names)
+}
+
 // ListSome is List with a number of names to show.
 func ListSome(names []string, shown int) string {
 	first := make([]string, min(len(names), shown))

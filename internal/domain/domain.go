@@ -5,6 +5,7 @@ package domain
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -34,12 +35,17 @@ type Env struct {
 
 // Options are the flags that domains read.
 type Options struct {
-	OVN OVNOptions
+	// Enabled names the collectors that run.
+	Enabled []string
+	OVN     OVNOptions
 	// NodeGroupsVersion is the stamp from which the adoption of nodeGroups has run.
 	NodeGroupsVersion int
 	// Messages adds Flux's own text to findings, although it can quote values.
 	Messages bool
 }
+
+// Runs reports whether a collector is enabled. Another may keep quiet about a symptom only if that reports its cause.
+func (o Options) Runs(collector string) bool { return slices.Contains(o.Enabled, collector) }
 
 // OVNOptions say where Kube-OVN is, and how to ask ovn-central.
 type OVNOptions struct {

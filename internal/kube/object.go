@@ -18,6 +18,9 @@ func (k Key) String() string {
 	return k.Namespace + "/" + k.Name
 }
 
+// NamespaceOf is for where a function is wanted.
+func NamespaceOf(k Key) string { return k.Namespace }
+
 // Compare orders keys by namespace, then name.
 func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))

@@ -101,8 +101,13 @@ func TestARaftFaultGivesNoNetworkFinding(t *testing.T) {
 		network.Break(fault)
 		awaitFault(t, only("ovn", flags[2:]...), fault)
 		// One look, with no second try: a false alarm that passes is still one.
-		if report, _ := exporter().Once(t, flags...); len(report.Findings) > 0 {
-			t.Errorf("%s: %+v", name, report.Findings)
+		report, _ := exporter().Once(t, append(flags, "--collector.ovn")...)
+		lab.Check(t, sameSet(slices.DeleteFunc(checksOf(report, "db"), func(check string) bool {
+			return slices.Contains(fault.Maybe, check)
+		}), fault.Want))
+		if name == "quorum-lost" {
+			alone, _ := exporter().Once(t, flags...)
+			lab.Check(t, sameSet(checksOf(alone, "reason"), []string{"no_quorum ObjectNotJudged"}))
 		}
 		network.Restore()
 	}

@@ -19,7 +19,7 @@ import (
 // Object is a Kubernetes object, or part of one.
 type Object = map[string]any
 
-// CustomKinds gives the API version of each custom kind that the exporter reads.
+// CustomKinds gives the API version of each custom kind that the exporter or a remedy reads.
 func CustomKinds() map[string]string {
 	return map[string]string{
 		"HelmRelease":             "helm.toolkit.fluxcd.io/v2",
@@ -34,6 +34,7 @@ func CustomKinds() map[string]string {
 		"OCIRepository":           "source.toolkit.fluxcd.io/v1",
 		"Package":                 "cozystack.io/v1alpha1",
 		"PackageSource":           "cozystack.io/v1alpha1",
+		"IP":                      "kubeovn.io/v1",
 		"Subnet":                  "kubeovn.io/v1",
 	}
 }
@@ -70,7 +71,7 @@ func CRD(kind, apiVersion string) Object {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
 	plural := resource.Resource
 	scope := "Namespaced"
-	if slices.Contains([]string{"Package", "PackageSource", "Subnet"}, kind) {
+	if slices.Contains([]string{"Package", "PackageSource", "Subnet", "IP"}, kind) {
 		scope = "Cluster"
 	}
 	return New("CustomResourceDefinition", "", plural+"."+group, YAML(`
