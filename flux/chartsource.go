@@ -120,7 +120,7 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 		ready := status.Conditions.Get(meta.ReadyCondition)
 		telling, failing := failureOf(status.Conditions)
 		isStatic := kind == "HelmRepository" && spec.Type == "oci" // which no controller looks at
-		s.since = later(o.Created(), kube.Time(ready.Changed))
+		s.since = kube.Later(o.Created(), kube.Time(ready.Changed))
 		if isStatic || (ready.Status == "True" && !failing && !status.behind(o)) {
 			return s, true
 		}

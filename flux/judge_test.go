@@ -292,7 +292,7 @@ func TestAVerdictExpiresWhenTimeAloneChangesIt(t *testing.T) {
 }
 
 func TestWorkInProgressHasItsOwnDeadlineOrThatOfWhatItWaitsFor(t *testing.T) {
-	deadline := kube.Time(justNow).Add(2*5*time.Minute + slack)
+	deadline := kube.Time(justNow).Add(2*5*time.Minute + helm.Slack)
 	var want []domain.Work
 	for _, name := range []string{"a", "b", "c"} {
 		want = append(want, domain.Work{

@@ -15,10 +15,6 @@ import (
 )
 
 const (
-	// defaultTimeout is Flux's own, for a release that names none.
-	defaultTimeout = 5 * time.Minute
-	// slack is what a busy controller may need on top of a timeout.
-	slack = 5 * time.Minute
 	// maxUninstall holds whatever the timeout: a deletion that takes longer is held up by something.
 	maxUninstall = 30 * time.Minute
 )
@@ -117,7 +113,6 @@ var (
 	waitingPattern = regexp.MustCompile(`^(dependency |unable to get .*dependency)`)
 	sourcePattern  = regexp.MustCompile(`^(\w+) '([a-z0-9-]+)/([a-z0-9.-]+)' is not ready|^could not get Source ` +
 		`object|^Source not ready|^Could not load chart`)
-	runningPattern = regexp.MustCompile(`^Running '\w+' action with timeout of (\w+)`)
 )
 
 func dependencyIn(message string) kube.Key {
@@ -135,7 +130,7 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		stalled: status.Conditions.Get(meta.StalledCondition).Status == "True",
 		row:     o.Row,
 		since:   kube.Time(ready.Changed),
-		limit:   longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + slack,
+		limit:   helm.Longest(spec.Timeout, spec.Install.Timeout, spec.Upgrade.Timeout) + helm.Slack,
 	}
 	if ready.Status == "False" &&
 		(ready.Reason == meta.DependencyNotReadyReason || waitingPattern.MatchString(ready.Message)) {
@@ -154,7 +149,7 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 	case o.Deleting():
 		t.phase = deleting
 		t.since = kube.Time(o.Metadata.DeletionTimestamp)
-		t.limit = min(longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall) + slack
+		t.limit = min(helm.Longest(cmp.Or(spec.Uninstall.Timeout, spec.Timeout)), maxUninstall) + helm.Slack
 		if ready.Reason == "UninstallFailed" {
 			t.cause = causeUninstallStuck
 		}
@@ -172,9 +167,7 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progressStatus) {
 	ready := status.Conditions.Get(meta.ReadyCondition)
 	released := status.Conditions.Get("Released")
-	failsNow := func(c helm.Condition) bool {
-		return c.Status == "False" && (c.Generation == 0 || c.Generation >= o.Metadata.Generation)
-	}
+	generation := o.Metadata.Generation
 	switch {
 	case t.ready:
 		t.phase = unobserved
@@ -185,14 +178,15 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 		t.phase = fetching
 		t.source = sourceOf(o, spec, status)
 		t.failure = classifyFetch(ready.Message)
-	case failsNow(ready) && (ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
+	case ready.FailsAt(generation) &&
+		(ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
 		t.phase = failed
 		t.failure = classifyValues(ready.Message)
-	case failsNow(released):
+	case released.FailsAt(generation):
 		t.fail(o, released.Message)
-	case failsNow(ready) && ready.Reason != meta.ProgressingReason:
+	case ready.FailsAt(generation) && ready.Reason != meta.ProgressingReason:
 		t.fail(o, ready.Message)
-	case ready.Status == "Unknown":
+	case ready.Status == "Unknown" || ready.Unlocked():
 		t.run(o, ready.Message)
 	case ready.Status == "":
 		t.phase = unobserved
@@ -214,23 +208,13 @@ func (t *trouble) fail(o *kube.Object, message string) {
 }
 
 func (t *trouble) run(o *kube.Object, message string) {
-	timeout := t.limit - slack
-	if groups := runningPattern.FindStringSubmatch(message); groups != nil {
-		timeout = longest(groups[1])
-	}
-	t.phase, t.limit = running, 2*timeout+slack // a hook gets the timeout once more
+	timeout := helm.RunningTimeout(message, t.limit-helm.Slack)
+	t.phase = running
+	t.limit = helm.AttemptLimit(timeout)
 	if t.row {
 		t.since = o.Created()
 		t.limit = timeout // past that, this cannot be a first install
 	}
-}
-
-func longest(timeouts ...string) (result time.Duration) {
-	for _, text := range timeouts {
-		timeout, _ := time.ParseDuration(text)
-		result = max(result, min(timeout, 365*24*time.Hour))
-	}
-	return cmp.Or(result, defaultTimeout)
 }
 
 // specChanged is when anyone last wrote to more than the status. Files mostly do not say.
@@ -241,17 +225,10 @@ func specChanged(o *kube.Object) (latest time.Time) {
 	}](o.Metadata.ManagedFields)
 	for _, write := range writes {
 		if write.Subresource == "" {
-			latest = later(latest, kube.Time(write.Time))
+			latest = kube.Later(latest, kube.Time(write.Time))
 		}
 	}
 	return latest
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func sourceOf(o *kube.Object, spec progressSpec, status progressStatus) ref {

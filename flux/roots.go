@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -122,7 +123,7 @@ func (w *waits) freedAt(key kube.Key, t *trouble) time.Time {
 		if !exists || p.changed <= 0 {
 			return time.Time{}
 		}
-		freed = later(freed, time.Unix(p.changed, 0))
+		freed = kube.Later(freed, time.Unix(p.changed, 0))
 	}
 	return freed
 }
@@ -217,7 +218,7 @@ func (w *waits) missingPackages(s chartSource) (missing []string) {
 // isArriving is true while the chart that renders a Package runs: it creates Packages and their sources one by one.
 func (w *waits) isArriving(node int, s chartSource) bool {
 	parent := w.progress[s.renderedBy].trouble
-	return parent != nil && parent.phase == running && !w.overdue(node, parent.since, slack)
+	return parent != nil && parent.phase == running && !w.overdue(node, parent.since, helm.Slack)
 }
 
 // lastChangeAround is when a Package, or one that it waited for, last changed its state.
@@ -225,7 +226,7 @@ func (w *waits) lastChangeAround(s chartSource) time.Time {
 	latest := s.since
 	for _, needed := range s.needs {
 		other, _ := w.chartSourceOf(needed)
-		latest = later(latest, other.since)
+		latest = kube.Later(latest, other.since)
 	}
 	return latest
 }

@@ -180,7 +180,7 @@ func (w *waits) overdue(node int, since time.Time, limit time.Duration) bool {
 	if w.now.After(deadline) {
 		return true
 	}
-	w.deadlines[node] = later(w.deadlines[node], deadline)
+	w.deadlines[node] = kube.Later(w.deadlines[node], deadline)
 	if w.expires.IsZero() || deadline.Before(w.expires) {
 		w.expires = deadline
 	}
@@ -192,7 +192,7 @@ func (w *waits) deadlineOf(node int) time.Time {
 	if !w.inherited[node] {
 		w.inherited[node] = true
 		for _, e := range w.edges[node] {
-			w.deadlines[node] = later(w.deadlines[node], w.deadlineOf(e.to))
+			w.deadlines[node] = kube.Later(w.deadlines[node], w.deadlineOf(e.to))
 		}
 	}
 	return w.deadlines[node]

@@ -97,12 +97,11 @@ func fluxChecks() []Definition {
 			Labels:    "release_namespace release hazard",
 			Gauge:     "cozystack_upgrade_hazard",
 			Condition: "== 1",
-			Help: "1 for force_with_ssa, latent_deadlock, kubernetes_too_old, deprecated_vm_profile, " +
-				"foundationdb_image_type or " +
-				"boolean_additional_properties. The release is empty for the cluster itself.",
-			Shared:  true,
-			Summary: "Something works today, but will fail in an upgrade.",
-			Description: "{{ if $labels.release }}<release_namespace>/<release>{{ else }}The cluster{{ end }} has " +
+			Help:      "1 for each hazard that its runbook lists. The release is empty for the cluster itself.",
+			Shared:    true,
+			Summary:   "Something works today, but will fail in an upgrade.",
+			Description: "{{ with $labels.release_namespace }}{{ . " +
+				"}}{{ else }}The cluster{{ end }}{{ with $labels.release }}/{{ . }}{{ end }} has " +
 				"the hazard <hazard>.",
 			Subject: "<hazard>/<release_namespace>/<release>",
 		},

@@ -77,6 +77,19 @@ type Releases struct {
 // Add records findings.
 func (v *Verdict) Add(findings ...check.Finding) { v.Findings = append(v.Findings, findings...) }
 
+// ExpireBy notes a time at which the verdict changes by itself.
+func (v *Verdict) ExpireBy(deadline time.Time) {
+	if v.Expires.IsZero() || deadline.Before(v.Expires) {
+		v.Expires = deadline
+	}
+}
+
+// Await records work in progress, which is a finding after its deadline.
+func (v *Verdict) Await(kind string, subject kube.Key, deadline time.Time) {
+	v.Pending = append(v.Pending, Work{kind, subject, deadline})
+	v.ExpireBy(deadline)
+}
+
 // Note records gaps that are too small for the headline.
 func (v *Verdict) Note(notes ...string) {
 	for _, note := range notes {

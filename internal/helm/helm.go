@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -18,6 +19,11 @@ const MaxValuesSize = 256 << 10
 // Releases is the resource that most collectors share.
 func Releases() kube.Resource {
 	return kube.Resource{Group: "helm.toolkit.fluxcd.io", Plural: "helmreleases"}
+}
+
+// PlatformRelease is the release that an upgrade of Cozystack begins with.
+func PlatformRelease() kube.Key {
+	return kube.Key{Namespace: SystemNamespace, Name: "cozystack-platform"}
 }
 
 // WorkloadMonitors is Cozystack's resource of that name.
@@ -37,7 +43,9 @@ const StampName = "cozystack-version"
 func Kind(o *kube.Object) string { return o.Metadata.Labels["apps.cozystack.io/application.kind"] }
 
 // Owner is the Helm release that an object belongs to.
-func Owner(o *kube.Object) string { return o.Metadata.Annotations["meta.helm.sh/release-name"] }
+func Owner(o *kube.Object) string {
+	return check.Label(o.Metadata.Annotations["meta.helm.sh/release-name"])
+}
 
 // Kept reports whether Helm must leave the object when its chart drops it.
 func Kept(o *kube.Object) bool { return o.Metadata.Annotations["helm.sh/resource-policy"] == "keep" }

@@ -62,6 +62,14 @@ func Time(timestamp string) time.Time {
 	return parsed.UTC()
 }
 
+// Later is the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // Created returns when the object was made.
 func (o *Object) Created() time.Time { return Time(o.Metadata.CreationTimestamp) }
 
