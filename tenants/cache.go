@@ -44,10 +44,10 @@ func (c *cache) judge(s *snapshot) *judgement {
 	}
 	c.setTenants(s.tenants)
 	j := &judgement{tenants: len(s.tenants), results: make([]result, 0, 2*len(s.tenants))}
+	ways := s.ways()
 	for i := range c.entries {
 		own := c.entries[i].current(s)
-		j.results = append(j.results, own.results...)
-		j.Add(own.Findings...)
+		j.take(own, c.entries[i].key, ways)
 		if len(own.Findings) == 0 && own.results[0].drifted() == nil {
 			j.LeaveOutObjects(1, "")
 		}

@@ -3,10 +3,10 @@ package tenants
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 const (
@@ -16,6 +16,7 @@ const (
 
 	stateInSync        = "in_sync"
 	stateDrifted       = "drifted"
+	stateInProgress    = "in_progress"
 	stateUnknown       = "unknown"
 	stateDeleting      = "deleting"
 	stateSuspended     = "suspended"
@@ -152,10 +153,7 @@ func (s *snapshot) writerOf(namespace string) (kube.Key, bool) {
 	if namespace == rootNamespace {
 		return basicsRelease(), true
 	}
-	parent := kube.Key{Namespace: rootNamespace, Name: namespace}
-	if dash := strings.LastIndex(namespace, "-"); dash > len("tenant") {
-		parent = kube.Key{Namespace: namespace[:dash], Name: "tenant" + namespace[dash:]}
-	}
-	_, exists := s.tenants[parent]
-	return parent, exists
+	writer := kube.Key{Namespace: tenancy.Parent(namespace), Name: tenancy.ReleaseName(namespace)}
+	_, exists := s.tenants[writer]
+	return writer, exists
 }

@@ -32,8 +32,15 @@ type world struct {
 }
 
 func newWorld(t *testing.T) world {
-	return world{&snapshot{map[kube.Key]tenant{}, map[kube.Key]valuesObject{}, map[kube.Key]valuesObject{},
-		map[string]map[string]string{}, func(string, string) bool { return true }}, t}
+	return world{&snapshot{
+		tenants:  map[kube.Key]tenant{},
+		secrets:  map[kube.Key]valuesObject{},
+		hashMaps: map[kube.Key]valuesObject{},
+		platform: map[string]map[string]string{},
+		activity: map[kube.Key]helm.Activity{},
+		holds:    func(string, string) bool { return true },
+		now:      kube.Time("2026-01-02T12:00:00Z"),
+	}, t}
 }
 
 func (w world) secret(namespace, text string) {

@@ -4,13 +4,15 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 const (
-	rootNamespace = "tenant-root"
+	rootNamespace = tenancy.Root
 
 	valuesSecret = "cozystack-values"
 	valuesKey    = "values.yaml"
@@ -41,6 +43,9 @@ type snapshot struct {
 	platform map[string]map[string]string
 	// holds reports whether a Secret or ConfigMap that is not seen in a namespace does not exist.
 	holds func(kind, namespace string) bool
+	// activity is that of the releases that hand values down.
+	activity map[kube.Key]helm.Activity
+	now      time.Time
 }
 
 // contentID tells one content of an object from another, by its address alone. A

@@ -14,6 +14,7 @@ type source struct {
 	tenants                           *kube.View[tenant]
 	secrets, tenantHashes, systemHash *kube.View[valuesObject]
 	platform                          []*kube.View[map[string]string]
+	activity                          *kube.View[helm.Activity]
 	cache                             cache
 	cluster                           kube.Cluster
 	verdict                           domain.Memo
@@ -24,6 +25,7 @@ func newSource(hub *kube.Hub) *source {
 	s := &source{
 		cluster:      hub,
 		tenants:      kube.Watch(hub, helm.Releases(), trimTenant),
+		activity:     kube.Watch(hub, helm.Releases(), trimActivity),
 		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
 		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
 		systemHash:   kube.Watch(hub, helm.ConfigMap(rootNamespace, systemHashMap), trimHashMap),
@@ -38,7 +40,7 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err := kube.Require(ctx, s.tenants); err != nil {
 		return nil, err
 	}
-	views := []kube.Watched{s.tenants, s.secrets, s.tenantHashes, s.systemHash}
+	views := []kube.Watched{s.tenants, s.activity, s.secrets, s.tenantHashes, s.systemHash}
 	for _, view := range s.platform {
 		views = append(views, view)
 	}
@@ -58,6 +60,8 @@ func (s *source) snapshot() *snapshot {
 	taken := &snapshot{
 		tenants:  s.tenants.Items(),
 		secrets:  s.secrets.Items(),
+		activity: s.activity.Items(),
+		now:      s.cluster.Now(),
 		hashMaps: maps.Clone(s.tenantHashes.Items()),
 		platform: map[string]map[string]string{},
 		holds: func(kind, namespace string) bool {

@@ -54,13 +54,15 @@ func (j *judgement) finish() {
 
 // lacksFiles reports whether nothing could be judged, for want of objects that files need not hold.
 func (j *judgement) lacksFiles() bool {
-	return !slices.ContainsFunc(j.results, func(r result) bool { return r.state == stateInSync || r.needsAttention() })
+	return !slices.ContainsFunc(j.results, func(r result) bool {
+		return r.state == stateInSync || r.state == stateInProgress || r.needsAttention()
+	})
 }
 
 func notes(results []result) []string {
 	remarks := check.Remarks{}
 	for _, r := range results {
-		if r.drifted() == nil && r.state != stateSourceMissing {
+		if r.drifted() == nil && r.state != stateSourceMissing && r.state != stateInProgress {
 			remarks.Add(r.check+" not judged, "+r.stateAndReason(), r.namespace)
 		}
 	}
