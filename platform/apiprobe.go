@@ -35,6 +35,8 @@ const (
 
 // apiFacts is what one probe of the apps API saw.
 type apiFacts struct {
+	// began is when it was asked.
+	began     time.Time
 	installed bool
 	version   string
 	// unavailable says how discovery failed.
@@ -122,9 +124,10 @@ func pauseAfter(facts apiFacts, err error) time.Duration {
 
 // probe returns an error only where the fault is ours or the main API server's.
 func (p *apiProber) probe(ctx context.Context) (apiFacts, error) {
+	began := time.Now()
 	versions, err := kube.Versions(ctx, p.client, appsGroup) // the aggregator answers this itself
 	if err != nil || len(versions) == 0 {
-		return apiFacts{}, err
+		return apiFacts{began: began}, err
 	}
 	facts := apiFacts{installed: true, version: versions[0]}
 	resources, err := kube.Resources(ctx, p.client, appsGroup, facts.version)

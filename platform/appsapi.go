@@ -52,6 +52,28 @@ func (j *judgement) judgeAPI(api apiFacts) {
 	}
 }
 
+// judgeUnserved finds what Cozystack's own Deployments should serve, and do not.
+func (j *judgement) judgeUnserved(s snapshot) {
+	api, hasAPI := s.deployments[systemKey("cozystack-api")]
+	// Helm makes the APIService just after the Deployment, so an earlier probe says nothing.
+	if hasAPI && !s.partial && !s.api.installed && s.api.began.After(api.created) {
+		j.judgeProbe("available", []string{"no APIService registers it, though the Deployment cozystack-api exists"},
+			"is not served, so applications cannot be read or changed",
+			check.Advice("An upgrade of the release cozystack-api makes the APIService again. See how that fares:"),
+			check.Kubectl(helm.SystemNamespace, "get helmrelease cozystack-api"))
+	}
+	_, hasController := s.deployments[systemKey("cozystack-controller")]
+	switch {
+	case !s.monitorsUnserved:
+	case hasController && !s.partial:
+		j.Add(check.MissingCRD("platform", "workloadmonitors.cozystack.io",
+			"cozystack-controller is installed, but WorkloadMonitors are not served, "+
+				"so no application's state is known."))
+	case len(j.applications) > 0:
+		j.LeaveOut("WorkloadMonitors", "there are applications, but no WorkloadMonitors to be read")
+	}
+}
+
 func upgradeAPI(evidence string) []check.Step {
 	return []check.Step{
 		check.Advice("This is a defect of the cozystack-api build: upgrade Cozystack. The evidence is under %s.",

@@ -34,7 +34,8 @@ type snapshot struct {
 	singletons              map[kube.Key]struct{}
 	deployments, daemonSets map[kube.Key]components
 	// partial is true for files, which need not hold everything.
-	partial bool
+	partial          bool
+	monitorsUnserved bool
 }
 
 // judge is a pure function of the snapshot.
@@ -46,6 +47,7 @@ func judge(s snapshot) *judgement {
 		skewed:       map[string]bool{},
 	}
 	j.judgeAPI(s.api)
+	j.judgeUnserved(s)
 	j.judgeComponents(s)
 	j.judgeWorkloads(s)
 	j.judgeSingletons(s)

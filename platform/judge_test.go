@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
@@ -114,6 +116,7 @@ func TestAStopThatIsMeantAndAMonitorThatCannotPassAreNoFindings(t *testing.T) {
 		{"kind: virtual-machine", "runStrategy: RerunOnFailure", 0}, {"kind: virtual-machine", "running: false", 0},
 		{"kind: virtual-machine", "runStrategy: Always", 1}, {"kind: virtual-machine", "", 1},
 		{"kind: postgres", "runStrategy: Halted", 1},
+		{"kind: redis, replicas: 0", "", 0},
 		{"kind: http-cache, " + byInstance, "", 0}, {"kind: http-cache, replicas: 2, selector: {app: a}", "", 1},
 		{"kind: redis, " + byInstance, "", 1},
 	} {
@@ -144,6 +147,32 @@ func TestTheVersionNeedsAComponentBesideTheOperatorAndNamesThoseThatRoll(t *test
 		kubetest.Put(s.deployments, trimComponents, other)
 		if facts := judged(t, s).Facts; fmt.Sprint(facts.Version, " ", facts.Rolling) != want {
 			t.Errorf("want %q, got %+v", want, facts)
+		}
+	}
+}
+
+func TestWhatADeploymentShouldServeAndDoesNotIsAFinding(t *testing.T) {
+	made := kube.Time("2026-01-01T00:00:00Z")
+	core := map[kube.Key]components{systemKey("cozystack-api"): {created: made}, systemKey("cozystack-controller"): {}}
+	probed := apiFacts{began: made.Add(time.Second)}
+	applications := map[kube.Key]application{{Name: "db"}: {kind: "Postgres"}}
+	for _, c := range []struct {
+		snapshot
+		want string
+	}{
+		{snapshot{deployments: core, api: probed}, "[AppsAPIBroken] 0"},
+		{snapshot{deployments: core, api: apiFacts{began: made.Add(-time.Second)}}, "[] 0"},
+		{snapshot{deployments: core, monitorsUnserved: true}, "[ObjectNotJudged] 0"},
+		{snapshot{deployments: core, api: probed, monitorsUnserved: true, partial: true}, "[] 0"},
+		{snapshot{applications: applications, monitorsUnserved: true}, "[] 1"},
+	} {
+		j := judged(t, c.snapshot)
+		var checks []check.Name
+		for _, f := range j.Findings {
+			checks = append(checks, f.Check)
+		}
+		if got := fmt.Sprint(checks, len(j.Gaps)); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }

@@ -45,16 +45,12 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	apisAbsent := !probed.installed && s.monitors.Err() != nil && s.singletons.Err() != nil
-	if apisAbsent && !s.cluster.Partial() {
-		return nil, fmt.Errorf("the Cozystack APIs are %w", kube.ErrAbsent)
-	}
 	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.deployments, s.daemonSets)
 	if err != nil {
 		return nil, err
 	}
-	if apisAbsent && len(s.deployments.Items()) == 0 {
-		return nil, kube.Absent("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
+	if err := s.absence(probed); err != nil {
+		return nil, err
 	}
 	if probed != s.probed {
 		s.probed = probed
@@ -62,15 +58,30 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	}
 	return s.verdict.Get(revision, s.cluster.Now(), func() *domain.Verdict {
 		return judge(snapshot{
-			api:          *probed,
-			applications: s.applications.Items(),
-			partial:      s.cluster.Partial(),
-			monitors:     s.monitors.Items(),
-			singletons:   s.singletons.Items(),
-			deployments:  s.deployments.Items(),
-			daemonSets:   s.daemonSets.Items(),
+			api:              *probed,
+			applications:     s.applications.Items(),
+			monitorsUnserved: s.monitors.Err() != nil,
+			partial:          s.cluster.Partial(),
+			monitors:         s.monitors.Items(),
+			singletons:       s.singletons.Items(),
+			deployments:      s.deployments.Items(),
+			daemonSets:       s.daemonSets.Items(),
 		}).verdict()
 	}), nil
+}
+
+// absence is nil while there is any trace of Cozystack, so that its deleted APIs are noticed.
+func (s *source) absence(probed *apiFacts) error {
+	switch {
+	case probed.installed || s.monitors.Err() == nil || s.singletons.Err() == nil || len(s.deployments.Items()) > 0:
+		return nil
+	case s.cluster.Partial():
+		return kube.Absent("the files hold no WorkloadMonitors, and none of Cozystack's Deployments")
+	case len(s.applications.Items()) > 0:
+		return nil
+	default:
+		return fmt.Errorf("the Cozystack APIs are %w", kube.ErrAbsent)
+	}
 }
 
 func (s *source) namespacesByKind() map[string]string {

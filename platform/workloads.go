@@ -53,6 +53,10 @@ func trimMonitor(o *kube.Object) (monitor, bool) {
 	instance, byInstance := spec.Selector["app.kubernetes.io/instance"]
 	// This one of HTTPCache's three selects a label that none of its pods carry.
 	m := monitor{failing: spec.Kind != "http-cache" || !byInstance || spec.Replicas != nil}
+	// Charts fix minReplicas at 1, whatever the application asks for.
+	if spec.Replicas != nil && *spec.Replicas == 0 {
+		m.failing = false
+	}
 	if spec.Kind == "virtual-machine" {
 		m.vm = cmp.Or(helm.RenderedBy(o).Name, helm.Owner(o), instance, o.Metadata.Name)
 	}

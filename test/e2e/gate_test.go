@@ -97,6 +97,7 @@ func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	central.ActiveNorthd()
+	lab.StartAppsAPI(t, cluster)
 	cluster.Apply(t, component("cozystack-operator", "v1.6.1"), component("cozystack-api", "v1.6.1"))
 	script := startJob(t, manualsScript(t, cluster, 0, "v1.6.2", "echo", "upgrading"))
 	script.awaitPhrase("waiting for Cozystack v1.6.2 (it runs v1.6.1)")

@@ -48,7 +48,7 @@ func TestFluxRemediesWorkAsPasted(t *testing.T) {
 	cluster.Apply(t, lab.UpgradeTrouble()...)
 	labels := []string{"release", "cause", "hazard", "workload", "object", "component"}
 	lasting := []string{"lonely HelmReleaseDependencyMissing", "db immutable_field HelmReleaseNeedsAction",
-		"db WorkloadNotOperational", "cozystack-api ComponentVersionSkew"}
+		"db WorkloadNotOperational", "cozystack-ui ComponentVersionSkew"}
 	report := awaitFindings(t, daemon, labels, append(lasting,
 		"parent HelmReleaseDeadlock", "child HelmReleaseDeadlock", "forced force_with_ssa UpgradeHazard",
 		"stray CozystackObjectMisplaced")...)

@@ -30,6 +30,6 @@ func UpgradeTrouble() []Object {
 		New("Cozystack", "cozy-system", "cozystack", nil),
 		New("Cozystack", "apps", "stray", nil),
 		workload("Deployment", "cozy-system", "cozystack-operator", "v1.6.2"),
-		workload("Deployment", "cozy-system", "cozystack-api", "v1.6.1"),
+		workload("Deployment", "cozy-system", "cozystack-ui", "v1.6.1"),
 	}
 }
