@@ -151,5 +151,5 @@ spec:
             exported_instance: "{{ $labels.hazard }}/{{ $labels.release_namespace }}/{{ $labels.release }}"
           annotations:
             summary: Something works today, but will fail in an upgrade.
-            description: "{{ if $labels.release }}{{ $labels.release_namespace }}/{{ $labels.release }}{{ else }}The cluster{{ end }} has the hazard {{ $labels.hazard }}."
+            description: "{{ with $labels.release_namespace }}{{ . }}{{ else }}The cluster{{ end }}{{ with $labels.release }}/{{ . }}{{ end }} has the hazard {{ $labels.hazard }}."
             runbook_url: RUNBOOK_BASE_URL/UpgradeHazard.md

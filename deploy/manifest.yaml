@@ -42,6 +42,11 @@ rules:
   - {apiGroups: [infrastructure.cluster.x-k8s.io], resources: [kubevirtmachinetemplates], verbs: [list, watch]}
   - {apiGroups: [controlplane.cluster.x-k8s.io], resources: [kamajicontrolplanes], verbs: [list, watch]}
   - {apiGroups: [postgresql.cnpg.io], resources: [clusters], resourceNames: [seaweedfs-db], verbs: [list, watch]}
+  - {apiGroups: [bootstrap.cluster.x-k8s.io], resources: [kubeadmconfigtemplates], verbs: [list, watch]}
+  - {apiGroups: [etcd.aenix.io], resources: [etcdclusters], verbs: [list, watch]}
+  - {apiGroups: [strategy.backups.cozystack.io], resources: [etcds], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [statefulsets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch]}
   - {apiGroups: [cozystack.io], resources: [workloadmonitors], verbs: [list, watch]}
   - {apiGroups: [apps.foundationdb.org], resources: [foundationdbclusters], verbs: [list, watch]}
   - {apiGroups: [source.toolkit.fluxcd.io], resources: [ocirepositories, gitrepositories, helmrepositories, helmcharts, buckets, externalartifacts], verbs: [list, watch]}

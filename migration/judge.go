@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
@@ -15,6 +16,9 @@ import (
 
 // maxAbsentPools bounds, for each namespace, the pools that are only a key in some values.
 const maxAbsentPools = 200
+
+// migrationTime is how long the migrations of one upgrade may take.
+const migrationTime = 30 * time.Minute
 
 // judgement is a verdict in the making, with what its metrics and tables show.
 type judgement struct {
@@ -70,6 +74,7 @@ func judge(s *snapshot, adoptedAt int) *judgement {
 	if s.poolsServed {
 		j.judgePools(s, j.stamp != nil && *j.stamp >= adoptedAt)
 	}
+	j.judgeHazards(s)
 	j.judgeUnusable(s)
 	check.Sort(j.Findings)
 	return j
@@ -84,6 +89,12 @@ func (j *judgement) judgeProgress(s *snapshot) {
 	}
 	j.stuck = j.stamp != nil && j.target != nil && *j.stamp < *j.target
 	if !j.stuck {
+		return
+	}
+	// Each retry of Flux makes a new Job, so only the release shows that an earlier one has failed.
+	failed := s.hook.failed || s.releases[helm.PlatformRelease()].failing
+	if deadline := s.hook.created.Add(migrationTime); !failed && s.now.Before(deadline) {
+		j.Await("migration", kube.Key{Namespace: helm.SystemNamespace, Name: hookJob}, deadline)
 		return
 	}
 	detail := fmt.Sprintf("The platform is at migration %d, and its upgrade waits for %d.", *j.stamp, *j.target)

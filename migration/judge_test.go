@@ -34,6 +34,7 @@ func newWorld(t *testing.T, version int) world {
 		databases:     map[kube.Key]ownership{},
 		poolsServed:   true,
 		skipsListed:   true,
+		now:           kube.Time("2026-01-02T12:00:00Z"),
 		stamp:         &stamp{version, true},
 	}, t}
 }
@@ -191,6 +192,15 @@ func TestStates(t *testing.T) {
 		"ingress without a pool": {before, ingress(false), "c/p=pending IngressWithoutNodeGroup"},
 		"ingress with a pool":    {before, ingress(true), "c/p=pending"},
 		"stuck":                  {before, func(w world) { w.hook = &hook{target: 55} }, "c/p=pending MigrationStuck"},
+		"running":                {before, func(w world) { w.hook = &hook{target: 55, created: w.now} }, "c/p=pending"},
+		"young, but failed": {before, func(w world) {
+			w.hook = &hook{target: 55, created: w.now, failed: true}
+		}, "c/p=pending MigrationStuck"},
+		"young, after a failure": {before, func(w world) {
+			w.hook = &hook{target: 55, created: w.now}
+			w.releases[helm.PlatformRelease()] = helmRelease{failing: true}
+		}, "c/p=pending MigrationStuck"},
+		"the CRD is gone": {before, func(w world) { w.poolsServed = false }, "ObjectNotJudged"},
 		"a failed Job of old": {before, func(w world) { w.hook = &hook{target: before, failed: true} },
 			"c/p=pending"},
 	} {
@@ -225,7 +235,9 @@ func TestSeaweedFS(t *testing.T) {
 		status string
 		atRisk bool
 	}{
-		{43, ownership{owner: "s-system"}, "", false},
+		{43, ownership{owner: "seaweedfs-system"}, "", false},
+		{43, ownership{owner: "s-system"}, "", true},
+		{43, ownership{owner: "s-system", kept: true}, "", false},
 		{44, ownership{owner: "s-system"}, "", true},
 		{44, ownership{owner: "s-system", kept: true}, "", false},
 		{44, ownership{owner: "s-db"}, `{type: Ready, status: "True"}`, false},

@@ -31,6 +31,8 @@ type helmRelease struct {
 	selected bool
 	// computePlane marks a cluster that the platform owns, and its operator cannot change.
 	computePlane bool
+	// failing and skipsEtcdBackup are set for the platform's release.
+	failing, skipsEtcdBackup bool
 	// timeline is set for the two releases that can own a SeaweedFS database.
 	timeline *timeline
 	parent   *parentValues
@@ -43,6 +45,7 @@ type parentValues struct {
 	// implicit is true if nothing is declared, which means one pool md0.
 	implicit, notObject bool
 	ingressAddon        bool
+	version             helm.Minor
 	// problem is the reason why the declarations are unknown.
 	problem string
 }
@@ -63,6 +66,9 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		r.timeline = timelineOf(o)
 	}
 	switch {
+	case o.Key() == helm.PlatformRelease():
+		r.failing = helm.ActivityOf(o).Failing
+		r.skipsEtcdBackup = skipsEtcdBackup(o)
 	case kind == "KubernetesNodes":
 		r.child = readChild(o)
 	case kind == "" && strings.HasPrefix(name, childPrefix) && readChild(o).problem == "":
@@ -85,6 +91,12 @@ func readValues(o *kube.Object) (values map[string]json.RawMessage, problem stri
 		return nil, reasonMalformed
 	}
 	return values, ""
+}
+
+func skipsEtcdBackup(o *kube.Object) bool {
+	values, _ := readValues(o)
+	migrations, _ := kube.Decode[map[string]any](values["migrations"])
+	return migrations["etcdAdoptSkipBackup"] == true
 }
 
 func readChild(o *kube.Object) *childValues {
@@ -113,6 +125,8 @@ func readParent(o *kube.Object) *parentValues {
 		} `json:"ingressNginx"`
 	}](values["addons"])
 	p := &parentValues{problem: problem, ingressAddon: addons.IngressNginx.Enabled, groups: map[string]string{}}
+	version, _ := kube.Decode[string](values["version"])
+	p.version = helm.ParseMinor(version)
 	groups, isObject := kube.Decode[map[string]json.RawMessage](values["nodeGroups"])
 	switch {
 	case problem != "":

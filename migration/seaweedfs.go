@@ -32,8 +32,9 @@ func (j *judgement) judgeDatabases(s *snapshot) {
 	for _, key := range slices.SortedFunc(maps.Keys(s.databases), kube.Key.Compare) {
 		db := s.databases[key]
 		pruner := s.prunerOf(key.Namespace, db)
-		if pruner != "" && (j.stamp == nil || *j.stamp < databaseHandedOverAt) && pruner == db.owner {
-			j.notePendingDatabase(key, db)
+		handoverIsDue := j.stamp == nil || *j.stamp < databaseHandedOverAt
+		// The handover of v1.5.0 to v1.5.3 knows only this name, and nothing says which upgrade comes next.
+		if handoverIsDue && db.owner == "seaweedfs"+oldDatabaseOwner {
 			pruner = ""
 		}
 		j.databases = append(j.databases, database{Namespace: key.Namespace, AtRisk: pruner != ""})
@@ -111,15 +112,5 @@ func (t *timeline) predates(successor *timeline) bool {
 		return t.upgradeFailed
 	default:
 		return t.firstDeployed.Before(successor.appeared) && t.lastReleased.Before(successor.appeared)
-	}
-}
-
-// notePendingDatabase warns of the first version of the handover, which knew only the default name.
-func (j *judgement) notePendingDatabase(key kube.Key, db ownership) {
-	if db.owner != "seaweedfs"+oldDatabaseOwner {
-		j.Note(
-			fmt.Sprintf(
-				"%s belongs to an instance not named seaweedfs: upgrade to v1.5.4 or later, never to v1.5.0-v1.5.3",
-				key))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -35,6 +36,10 @@ type snapshot struct {
 	stampUnseen bool
 	// skipsListed is true if the adoption left its ConfigMap of unadopted pools.
 	skipsListed bool
+	// partial is true for files, which need not hold everything.
+	partial bool
+	now     time.Time
+	upgradeFacts
 }
 
 // ownership is what decides whether Helm may prune an object.
@@ -61,8 +66,9 @@ type stamp struct {
 
 // hook is the Job that runs the migrations.
 type hook struct {
-	target int
-	failed bool
+	target  int
+	failed  bool
+	created time.Time
 }
 
 func trimOwnership(o *kube.Object) (ownership, bool) {
@@ -110,7 +116,7 @@ func trimHook(o *kube.Object) (hook, bool) {
 	for _, container := range spec.Template.Spec.Containers {
 		for _, env := range container.Env {
 			if target, err := strconv.Atoi(env.Value); env.Name == "TARGET_VERSION" && err == nil {
-				return hook{target: target, failed: status.Failed > 0}, true
+				return hook{target: target, failed: status.Failed > 0, created: o.Created()}, true
 			}
 		}
 	}

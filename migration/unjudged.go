@@ -25,6 +25,7 @@ func (j *judgement) judgeUnusable(s *snapshot) {
 			check.Advice("WARNING: restore it from a backup before any upgrade. A guess can skip migrations for good."),
 			look))
 	}
+	j.judgeUnservedPools(s)
 	for _, g := range j.nodeGroups {
 		switch {
 		case g.State != stateUnknown:
@@ -34,6 +35,27 @@ func (j *judgement) judgeUnusable(s *snapshot) {
 			j.Add(unusableRelease(s, g))
 		}
 	}
+}
+
+// judgeUnservedPools tells a Cozystack without Cluster API, which has no clusters, from one that has lost it.
+func (j *judgement) judgeUnservedPools(s *snapshot) {
+	switch {
+	case s.poolsServed || !hasClusters(s.releases):
+	case s.partial:
+		j.LeaveOut("pools", "the files hold no MachineDeployments")
+	default:
+		j.Add(check.MissingCRD("migration", "machinedeployments.cluster.x-k8s.io",
+			"There are tenant clusters, but MachineDeployments are not served, so none of their pools can be judged."))
+	}
+}
+
+func hasClusters(releases map[kube.Key]helmRelease) bool {
+	for _, r := range releases {
+		if r.selected && !r.deleting {
+			return true
+		}
+	}
+	return false
 }
 
 func unusableRelease(s *snapshot, g nodeGroup) check.Finding {

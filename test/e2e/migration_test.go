@@ -39,6 +39,8 @@ func TestAFleetGoesThroughTheMigration(t *testing.T) {
 
 	cluster.Apply(t, lab.HookJob(57), lab.Stamp(56))
 	cluster.Apply(t, slices.Concat(web.Objects(true, true), []lab.Object{web.Child()}, db.Objects(true, true)[:2])...)
+	expect("adopted", "pending", "will_skip:name_too_long", "big-workers NodeGroupWillBeSkipped")
+	cluster.FailHookJob(t)
 	expect("adopted", "pending", "will_skip:name_too_long", "big-workers NodeGroupWillBeSkipped", "MigrationStuck")
 
 	cluster.Apply(t, db.Child(), lab.Stamp(57))
@@ -57,6 +59,19 @@ func TestAFleetGoesThroughTheMigration(t *testing.T) {
 	cluster.Delete(t, append(db.Objects(true, true), db.Child())...)
 	expect("adopted", "absent", "absent:name_too_long")
 	requireClean(t, daemon.Get("/metrics"))
+}
+
+func TestATemplateThatTheUpgradeWouldPruneIsKeptByItsRemedy(t *testing.T) {
+	t.Parallel()
+	cluster, daemon := startCozystack(t, only("migration")...)
+	cluster.Apply(t, lab.Stamp(46), lab.New("EtcdCluster", "tenant-root", "etcd", nil),
+		lab.New("KubeadmConfigTemplate", "tenant-a", "kubernetes-prod-md0",
+			lab.YAML(`metadata: {annotations: {meta.helm.sh/release-name: kubernetes-prod}}`)))
+	report := awaitFindings(t, daemon, []string{"hazard"}, "etcd_backup_target UpgradeHazard",
+		"unpinned_bootstrap_template UpgradeHazard")
+	paste(t, cluster, report.Findings[1].Commands())
+	cluster.Apply(t, lab.New("Etcd", "", "cozy-default-etcd", nil))
+	awaitHealthy(t, daemon)
 }
 
 func TestOneTenantCannotBlindTheExporter(t *testing.T) {
@@ -116,6 +131,8 @@ func TestBlindSpotsAreNoGreenLight(t *testing.T) {
 	awaitFindings(t, daemon, []string{"reason"}, "missing ObjectNotJudged")
 	cluster.Apply(t, lab.Stamp(57))
 	awaitHealthy(t, daemon)
+	cluster.Delete(t, lab.CRD("MachineDeployment", lab.CustomKinds()["MachineDeployment"]))
+	awaitFindings(t, daemon, []string{"collector"}, "migration ObjectNotJudged")
 	cluster.Delete(t, lab.CRD("HelmRelease", lab.CustomKinds()["HelmRelease"]))
 	awaitFindings(t, daemon, []string{"collector"}, "flux ObjectNotJudged")
 }

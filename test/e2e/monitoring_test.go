@@ -139,6 +139,7 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 		[]lab.Object{lab.DriftedTenant(), lab.HookJob(61)})...)
 	cluster.Apply(t, append(lab.BrokenSources(), lab.Subnet("full", "", 254, 0),
 		lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
+	cluster.FailHookJob(t)
 	cluster.BreakCertManager(t)
 	network.AddChassis("left-over", "gone", true)
 	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")

@@ -28,6 +28,9 @@ func CustomKinds() map[string]string {
 		"KubevirtMachineTemplate": "infrastructure.cluster.x-k8s.io/v1alpha1",
 		"KamajiControlPlane":      "controlplane.cluster.x-k8s.io/v1alpha1",
 		"WorkloadMonitor":         "cozystack.io/v1alpha1",
+		"KubeadmConfigTemplate":   "bootstrap.cluster.x-k8s.io/v1beta1",
+		"EtcdCluster":             "etcd.aenix.io/v1alpha1",
+		"Etcd":                    "strategy.backups.cozystack.io/v1alpha1",
 		"Cozystack":               "cozystack.io/v1alpha1",
 		"Cluster":                 "postgresql.cnpg.io/v1",
 		"FoundationDBCluster":     "apps.foundationdb.org/v1beta2",
@@ -71,7 +74,7 @@ func CRD(kind, apiVersion string) Object {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
 	plural := resource.Resource
 	scope := "Namespaced"
-	if slices.Contains([]string{"Package", "PackageSource", "Subnet", "IP"}, kind) {
+	if slices.Contains([]string{"Package", "PackageSource", "Subnet", "IP", "Etcd"}, kind) {
 		scope = "Cluster"
 	}
 	return New("CustomResourceDefinition", "", plural+"."+group, YAML(`
