@@ -25,7 +25,7 @@ func Decoded(file io.Reader) io.Reader {
 	return transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
-// Read returns the whole text, with plain line ends and plain spaces.
+// Read returns the whole text, with plain line ends and plain indentation.
 func Read(file io.Reader, limitMiB int) (string, error) {
 	var content strings.Builder
 	size, err := io.Copy(&content, io.LimitReader(Decoded(file), int64(limitMiB)<<20+1))
@@ -35,8 +35,34 @@ func Read(file io.Reader, limitMiB int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff",
-		"").Replace(content.String()), nil
+	plain := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(content.String())
+	return withPlainLayout(plain), nil
+}
+
+const noBreakSpace = "\u00a0"
+
+var (
+	// A chat that keeps the indentation of a paste turns it into no-break spaces. Some turn every space.
+	turnedIndentPattern = regexp.MustCompile(`(?m)^[>-]? ?\x{a0}`)
+	turnedSpacePattern  = regexp.MustCompile(`(?m)^[ \x{a0}-]*"?\w+"?:\x{a0}`)
+	indentPattern       = regexp.MustCompile(`(?m)^[ \x{a0}>-]+`)
+)
+
+// PlainSpaces is for text in which a no-break space cannot be part of a value.
+func PlainSpaces(text string) string { return strings.ReplaceAll(text, noBreakSpace, " ") }
+
+// withPlainLayout undoes what a chat did, and leaves the no-break spaces that belong to values.
+func withPlainLayout(text string) string {
+	switch {
+	case !strings.Contains(text, noBreakSpace):
+		return text
+	case turnedSpacePattern.MatchString(text):
+		return PlainSpaces(text)
+	case turnedIndentPattern.MatchString(text):
+		return indentPattern.ReplaceAllStringFunc(text, PlainSpaces)
+	default:
+		return text
+	}
 }
 
 // YAMLToJSON converts a document, unless its aliases would take it past a number of bytes.
@@ -47,7 +73,7 @@ func YAMLToJSON(document string, limit int) ([]byte, error) {
 		if err := yamlnode.Unmarshal([]byte(document), &root); err != nil {
 			return nil, malformed(err)
 		}
-		if !expandsWithin(&root, &limit) {
+		if !expandsWithin(&root, &limit, maxDepth) {
 			return nil, ErrExpands
 		}
 	}
@@ -67,17 +93,20 @@ func malformed(err error) error {
 	return ErrMalformed
 }
 
+// maxDepth ends an alias of itself long before its size would.
+const maxDepth = 1000
+
 // expandsWithin follows aliases without copying what they point to.
-func expandsWithin(node *yamlnode.Node, budget *int) bool {
+func expandsWithin(node *yamlnode.Node, budget *int, depth int) bool {
 	*budget -= 2 + len(node.Value)
-	if *budget < 0 {
+	if *budget < 0 || depth == 0 {
 		return false
 	}
 	if node.Alias != nil {
-		return expandsWithin(node.Alias, budget)
+		return expandsWithin(node.Alias, budget, depth-1)
 	}
 	for _, child := range node.Content {
-		if !expandsWithin(child, budget) {
+		if !expandsWithin(child, budget, depth-1) {
 			return false
 		}
 	}
