@@ -85,6 +85,7 @@ func (c *Cluster) readText(name, content string, covers bool) error {
 	if found == 0 {
 		rest = content // JSON that holds no object may hold status, as Ansible's does
 	}
+	rest = text.PlainSpaces(rest)
 	found += c.addTables(rest, covers)
 	if statusPattern.MatchString(rest) {
 		c.statusTexts = append(c.statusTexts, StatusText{name, rest})

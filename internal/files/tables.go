@@ -39,34 +39,61 @@ var (
 // unknownNamespace stands in where a table has no such column, and no message tells.
 const unknownNamespace = "unknown"
 
-// addTables reads kubectl's tables of HelmReleases, Packages, PackageSources and pods, and returns the number of rows.
-func (c *Cluster) addTables(content string, covers bool) (rows int) {
-	header := ""
-	lines := []string(nil)
+// table is the lines under one header. namespace is the one that the command above it asked for, if that was pasted
+// too.
+type table struct {
+	header, namespace string
+	lines             []string
+}
+
+var namespaceFlagPattern = regexp.MustCompile(
+	`\b(?:kubectl|k|flux) (?:.* )?(?:-n ?|--namespace[ =])([a-z0-9][a-z0-9-]*)`)
+
+func splitTables(content string) []table {
+	tables := []table{{}}
+	asked := ""
 	for line := range strings.Lines(content) {
 		line = strings.Join(strings.Fields(strings.Trim(line, "> `\n")), " ")
 		if headerPattern.MatchString(line) {
-			rows += c.addTable(header, lines, covers)
-			header = strings.TrimPrefix(line, "NAMESPACE ")
-			lines = nil
-		} else {
-			lines = append(lines, line)
+			tables = append(tables, table{header: strings.TrimPrefix(line, "NAMESPACE "), namespace: asked})
+			asked = ""
+			continue
 		}
+		if groups := namespaceFlagPattern.FindStringSubmatch(line); groups != nil && !releasePattern.MatchString(line) {
+			asked = groups[1]
+		}
+		last := &tables[len(tables)-1]
+		last.lines = append(last.lines, line)
 	}
-	return rows + c.addTable(header, lines, covers)
+	return tables
 }
 
-func (c *Cluster) addTable(header string, lines []string, covers bool) int {
+// addTables reads kubectl's tables of HelmReleases, Packages, PackageSources and pods, and returns the number of rows.
+func (c *Cluster) addTables(content string, covers bool) (rows int) {
+	tables := splitTables(content)
+	var releases [][]string
+	for _, t := range tables {
+		releases = append(releases, matching(releasePattern, t.lines)...)
+	}
+	implied := impliedNamespace(releases)
+	for _, t := range tables {
+		rows += c.addTable(t, implied, covers)
+	}
+	return rows
+}
+
+// addTable gives pods without a namespace that of the releases in the same text.
+func (c *Cluster) addTable(t table, implied string, covers bool) int {
 	switch {
-	case strings.HasPrefix(header, "NAME READY STATUS RESTARTS"):
-		c.addPods(matching(podPattern, lines))
-	case header == "NAME VARIANT READY STATUS":
-		return c.addPackages("packages", matching(packagePattern, lines), covers)
-	case header == "NAME VARIANTS READY STATUS":
-		return c.addPackages("packagesources", matching(packagePattern, lines), covers)
+	case strings.HasPrefix(t.header, "NAME READY STATUS RESTARTS"):
+		c.addPods(matching(podPattern, t.lines), cmp.Or(t.namespace, implied))
+	case t.header == "NAME VARIANT READY STATUS":
+		return c.addPackages("packages", matching(packagePattern, t.lines), covers)
+	case t.header == "NAME VARIANTS READY STATUS":
+		return c.addPackages("packagesources", matching(packagePattern, t.lines), covers)
 	}
 	// After any header may come rows whose own header a grep has taken.
-	return c.addReleases(matching(releasePattern, lines), header == "NAME AGE READY STATUS", covers)
+	return c.addReleases(t, covers)
 }
 
 func matching(pattern *regexp.Regexp, lines []string) (rows [][]string) {
@@ -91,7 +118,9 @@ func readyStatus(ready, message string) map[string]helm.Conditions {
 }
 
 // addReleases takes rows of namespace, name, age, READY and STATUS.
-func (c *Cluster) addReleases(rows [][]string, underHeader, covers bool) (added int) {
+func (c *Cluster) addReleases(t table, covers bool) (added int) {
+	rows := matching(releasePattern, t.lines)
+	underHeader := t.header == "NAME AGE READY STATUS"
 	says := func(words *regexp.Regexp) func([]string) bool {
 		return func(r []string) bool { return words.MatchString(r[4]) }
 	}
@@ -99,7 +128,7 @@ func (c *Cluster) addReleases(rows [][]string, underHeader, covers bool) (added 
 	if slices.ContainsFunc(rows, says(foreignWords)) || (first < 0 && !underHeader) {
 		return 0
 	}
-	implied := impliedNamespace(rows)
+	implied := cmp.Or(t.namespace, impliedNamespace(rows))
 	// A table from which grep has taken the Ready rows lists no namespace whole.
 	covers = covers && slices.ContainsFunc(rows, func(r []string) bool { return r[3] == "True" })
 	for _, r := range rows {
@@ -156,7 +185,7 @@ func (c *Cluster) addPackages(plural string, rows [][]string, covers bool) (adde
 }
 
 // addPods takes rows of namespace, name, ready containers, containers and STATUS. Only those in trouble matter.
-func (c *Cluster) addPods(rows [][]string) {
+func (c *Cluster) addPods(rows [][]string, implied string) {
 	for _, r := range rows {
 		if r[2] == r[3] || r[4] == "Completed" || r[4] == "Terminating" {
 			continue
@@ -167,6 +196,6 @@ func (c *Cluster) addPods(rows [][]string) {
 				State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: r[4]}},
 			}}
 		}
-		c.add(kind{"", "pods"}, row(r[0], r[1], status), false)
+		c.add(kind{"", "pods"}, row(cmp.Or(r[0], implied), r[1], status), false)
 	}
 }
