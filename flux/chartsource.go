@@ -73,11 +73,15 @@ func chartSourceKinds() map[string]kube.Resource {
 // chartSource is a source or a Package. With neither failing nor pending, it is Ready.
 type chartSource struct {
 	failing, pending, suspended bool
+	// retrying is true of a Package whose operator has met a conflict of updates, and tries again.
+	retrying bool
 	// reason is that of its condition: one word that a controller chose.
 	reason, message string
 	since           time.Time
 	// needs are the source that it is made from, and the Packages that it waits for.
-	needs      []ref
+	needs []ref
+	// follows are all Packages that it depends on, Ready or not.
+	follows    []string
 	renderedBy kube.Key
 	// installs are the releases that a PackageSource describes.
 	installs []kube.Key
@@ -105,7 +109,11 @@ type chartSourceStatus struct {
 	} `json:"dependencies"`
 }
 
-var reasonPattern = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
+var (
+	reasonPattern     = regexp.MustCompile(`^[A-Za-z]{1,64}$`)
+	conflictOfUpdates = regexp.MustCompile(
+		`the object has been modified|Operation cannot be fulfilled|" already exists`)
+)
 
 func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSource, bool) {
 	return func(o *kube.Object) (chartSource, bool) {
@@ -116,6 +124,7 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 			renderedBy: helm.RenderedBy(o),
 			needs:      needsOf(kind, o, spec, status),
 			installs:   spec.installs(),
+			follows:    slices.Sorted(maps.Keys(status.Dependencies)),
 		}
 		ready := status.Conditions.Get(meta.ReadyCondition)
 		telling, failing := failureOf(status.Conditions)
@@ -128,7 +137,12 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 		s.pending = !failing
 		s.reason = reasonPattern.FindString(telling.Reason)
 		if ready.Status == "True" {
-			s.since = specChanged(o)
+			s.since = lastNews(o, ready)
+		}
+		if kind == kindPackage && conflictOfUpdates.MatchString(ready.Message) {
+			// Ready keeps its time while it is False for one reason after another.
+			s.retrying = true
+			s.since = kube.Later(s.since, lastWrite(o, "status"))
 		}
 		if keepMessages {
 			s.message = telling.Message

@@ -47,6 +47,18 @@ func (w *waits) sourceFinding(object ref, cause, detail string) check.Finding {
 	return f
 }
 
+func (w *waits) packagesMissing(object ref, missing []string) check.Finding {
+	f := w.sourceFinding(object, "dependency_missing", "depends on Packages that do not exist: "+check.List(missing))
+	restore := check.New(f.Check, f.Labels, f.Detail,
+		check.Advice("Restore what is missing. The platform's own Packages come back once they are out of "+
+			"bundles.disabledPackages, in the Package cozystack.cozystack-platform:"),
+		editPackage("cozystack.cozystack-platform"),
+		check.Advice("Only if it can do without them, list them in its spec.ignoreDependencies:"),
+		editPackage(object.Name))
+	restore.Message = f.Message
+	return restore
+}
+
 func (w *waits) stuckRelease(key kube.Key, t *trouble, cause string) check.Finding {
 	known := cmp.Or(t.details, &details{})
 	name := check.HelmReleaseStuck
@@ -73,8 +85,12 @@ func (w *waits) explainStuck(key kube.Key, t *trouble, cause string) (string, []
 		return w.explainMissingCRD(key, t)
 	case causeWebhookUnreachable:
 		return w.explainWebhook(key, t)
+	case causeAPIUnreachable:
+		return "fails because Helm cannot reach the API server, or gets no answer in time",
+			check.Steps("Flux retries by itself. If this lasts, read the error, and look at the control plane:", show,
+				check.Command("kubectl get --raw '/readyz?verbose'"))
 	case causeRejected:
-		return "fails because " + t.by + " refuses one of its objects",
+		return "fails because " + t.by + " refuses one of its objects" + t.where(),
 			w.readAndChange(key, "Read what is refused. Once that is corrected, the next retry succeeds:")
 	case causeRenderError:
 		return "cannot be rendered: a template fails, or the values break the chart's schema",
@@ -130,34 +146,39 @@ func (w *waits) explainMissingCRD(key kube.Key, t *trouble) (string, []check.Ste
 		kinds = append(kinds, object.kind+" ("+object.Name+")")
 	}
 	detail := "uses a kind that the cluster does not serve: " + cmp.Or(check.List(kinds), "its message names it")
-	if provider, found := w.providerOf(func(p *provision) bool { return slices.Contains(p.groups, t.by) }); found {
+	provider, found := w.providerOf(key, t, func(p *provision) bool { return slices.Contains(p.groups, t.by) })
+	if found {
 		return detail + ". HelmRelease " + provider.String() + " has the CRDs of that group",
 			check.Steps("Make that release Ready, at a version that has the kind:",
 				check.Kubectl(provider.Namespace, "get helmrelease %s", provider.Name))
 	}
-	return detail, w.readAndChange(key, "Install the release that ships the CRD, and depend on it:")
+	return detail + t.where(), slices.Concat(
+		t.steps("An operator may register the CRD only when it starts, as Cilium's does. See whether its pod runs:",
+			t.kubectl(t.namespace, "get pods")),
+		w.readAndChange(key, "If a release ships the CRD instead, install that one, and depend on it:"))
 }
 
 func (w *waits) explainWebhook(key kube.Key, t *trouble) (string, []check.Step) {
 	const advice = "Repair the webhook's pods, Service or certificate. Do not remove its configuration:"
 	detail := strings.TrimSpace("fails because the API server cannot reach the webhook " + t.by)
 	if len(t.objects) == 0 {
-		return detail, check.Steps(advice, showMessage(key))
+		return detail + t.where(), check.Steps(advice, showMessage(key))
 	}
 	service := t.objects[0]
 	detail += " at " + service.String()
-	if provider, found := w.providerOf(func(p *provision) bool {
-		return slices.Contains(p.services, service.Key)
-	}); found {
+	provider, found := w.providerOf(key, t, func(p *provision) bool { return slices.Contains(p.services, service.Key) })
+	if found {
 		detail += ", which HelmRelease " + provider.String() + " provides"
 	}
-	return detail, check.Steps(advice, check.Kubectl(service.Namespace, "get pods,endpointslices"))
+	return detail + t.where(), t.steps(advice, t.kubectl(service.Namespace, "get pods,endpointslices"))
 }
 
-func (w *waits) providerOf(provides func(*provision) bool) (first kube.Key, found bool) {
-	for _, key := range w.providers {
-		if provides(w.releases[key].provides) && (!found || key.Compare(first) < 0) {
-			first, found = key, true
+// providerOf looks among the releases of this cluster, and there at the platform's and those of the same tenant.
+func (w *waits) providerOf(key kube.Key, t *trouble, provides func(*provision) bool) (first kube.Key, found bool) {
+	for _, candidate := range w.providers {
+		inSight := !t.remote && believable(candidate.Namespace, key.Namespace)
+		if inSight && provides(w.releases[candidate].provides) && (!found || candidate.Compare(first) < 0) {
+			first, found = candidate, true
 		}
 	}
 	return first, found
@@ -169,16 +190,27 @@ func (w *waits) explainNeedsAction(key kube.Key, t *trouble, cause string) (stri
 	case cause == causeForceConflict:
 		return lead + "upgrade.force cannot be combined with server-side apply", w.dropForce(key)
 	case cause == causeNoDeployedReleases:
-		return lead + "Helm has a record of it, but no deployed revision to upgrade from",
-			check.Steps("Suspend the release, delete the newest of these Secrets, and resume it:",
-				check.Kubectl(key.Namespace, "get secrets -l owner=helm,name=%s -L status,version", key.Name))
+		return lead + "Helm has a record of it, but no deployed revision to upgrade from" + t.where(),
+			t.steps("Suspend the release, delete the newest of these Secrets, and resume it:",
+				helmRecords(t))
+	case cause == causeKubernetesVersion:
+		return lead + "its chart refuses this version of Kubernetes" + t.where(),
+			check.Steps(
+				"The message names the versions that it takes. Upgrade Kubernetes, or go back to an older chart:",
+				showMessage(key))
+	case cause == causeRemovedAPI:
+		return lead + "the manifest that Helm has stored for its last revision holds a kind that is no longer served" +
+				t.where(),
+			t.steps("No change of the chart helps. Rewrite Helm's record with its mapkubeapis plugin. "+
+				"These are the message and the records:",
+				showMessage(key), helmRecords(t))
 	case cause == causeStrictSchema:
 		return lead + "server-side apply rejects a rendered field that is unknown, repeated or of the wrong type",
 			w.readAndChange(key, "The message names the field. Fix the chart, or the value that renders it:")
 	case len(t.objects) > 0:
-		return lead + "the upgrade changes an immutable field of a StatefulSet", orphanStatefulSet(key, t)
+		return lead + "the upgrade changes an immutable field of a StatefulSet" + t.where(), orphanStatefulSet(key, t)
 	default:
-		return lead + "the upgrade changes an immutable field",
+		return lead + "the upgrade changes an immutable field" + t.where(),
 			w.readAndChange(
 				key, "The message names the object. Undo the change, or delete the object if it holds no data:")
 	}

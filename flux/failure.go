@@ -15,6 +15,8 @@ const (
 	causeStrictSchema       = "strict_schema"
 	causeForceConflict      = "force_conflict"
 	causeNoDeployedReleases = "no_deployed_releases"
+	causeKubernetesVersion  = "kubernetes_version"
+	causeRemovedAPI         = "removed_api"
 )
 
 // The causes of HelmReleaseStuck.
@@ -22,6 +24,8 @@ const (
 	causeWorkloadNotReady   = "workload_not_ready"
 	causeMissingCRD         = "missing_crd"
 	causeWebhookUnreachable = "webhook_unreachable"
+	causeClusterUnreachable = "cluster_unreachable"
+	causeAPIUnreachable     = "api_unreachable"
 	causeRejected           = "rejected"
 	causeSourceNotReady     = "source_not_ready"
 	causeHookFailed         = "hook_failed"
@@ -45,51 +49,13 @@ type failure struct {
 	by string
 	// fileLost is true if the source exists, but its artifact cannot be loaded.
 	fileLost bool
+	// noKubeconfig is true if the way to another cluster is not even known.
+	noKubeconfig bool
 }
 
 func (f failure) needsAction() bool {
 	return slices.Contains([]string{causeImmutableField, causeStrictSchema, causeForceConflict,
-		causeNoDeployedReleases}, f.cause)
-}
-
-type wording struct {
-	cause   string
-	phrases []string
-}
-
-// wordings are in the order to try them, since they nest: a template can say
-// anything, a hook ends in a timeout, and a webhook's timeout reads like a wait's.
-func wordings() []wording {
-	return []wording{
-		{causeRenderError, []string{
-			"execution error at (", "parse error at (", "YAML parse error on",
-			"values don't meet the specifications of the schema",
-			`executing "`, ": template: ", "error converting YAML to JSON", "error while running post render",
-		}},
-		{causeForceConflict, []string{"cannot use force conflicts and force replace together"}},
-		{causeNoDeployedReleases, []string{"has no deployed releases"}},
-		{causeImmutableField, []string{
-			"is immutable", "are immutable", "updates to statefulset spec for fields other than",
-			"may not change once set",
-			"cannot change roleRef", "pod updates may not change fields", "updates to parameters are forbidden",
-			"updates to provisioner are forbidden",
-		}},
-		{causeStrictSchema, []string{"field not declared in schema", "failed to create typed patch object",
-			"must be of type"}},
-		{causeReleaseTooLarge,
-			[]string{"is invalid: data: Too long", "Request entity too large", "request is too large",
-				"message larger than max"}},
-		{causeHookFailed, []string{"hooks failed", "failed pre-install", "failed post-install", "failed pre-upgrade",
-			"failed post-upgrade"}},
-		{causeWebhookUnreachable, []string{"failed calling webhook", "conversion webhook for"}},
-		{causeMissingCRD, []string{"no matches for kind", "resource mapping not found",
-			"ensure CRDs are installed first"}},
-		{causeOwnershipConflict, []string{"invalid ownership metadata", "cannot be imported into the current release"}},
-		{causeRejected, []string{"denied the request", "denied request", "is forbidden", "is invalid"}},
-		{causeWorkloadNotReady,
-			[]string{"timeout", "timed out", "stalled resources", "deadline exceeded", "would exceed context deadline",
-				"client rate limiter Wait"}},
-	}
+		causeNoDeployedReleases, causeKubernetesVersion, causeRemovedAPI}, f.cause)
 }
 
 // setSpecPhrase is in the API server's refusal to change what a StatefulSet keeps for life.
@@ -99,15 +65,17 @@ const dnsName = `([a-z0-9][a-z0-9.-]{0,252})`
 
 var (
 	// The start of a Helm error holds the names of the release and its chart, which may be any word.
-	preamblePattern = regexp.MustCompile(`^Helm \w+ failed for release \S+ with chart \S+:`)
-	awaitedPattern  = regexp.MustCompile(`[\[ ]([A-Z]\w{0,62})/(?:([a-z0-9-]{0,63})/)?` + dnsName + ` status: '`)
-	jobPattern      = regexp.MustCompile(`job ` + dnsName + ` failed`)
-	kindPattern     = regexp.MustCompile(`no matches for kind "(\w{1,63})" in version "` + dnsName)
-	webhookPattern  = regexp.MustCompile(`(?:calling|admission) webhook "` + dnsName + `"`)
-	servicePattern  = regexp.MustCompile(`"https://([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc`)
-	conflictPattern = regexp.MustCompile(`(\w{1,63}) "` + dnsName + `" in namespace "([a-z0-9-]{0,63})" exists`)
-	setPattern      = regexp.MustCompile(`StatefulSet(?:\.apps)? "` + dnsName + `" is invalid`)
-	valuesPattern   = regexp.MustCompile(
+	preamblePattern    = regexp.MustCompile(`^Helm \w+ failed for release \S+ with chart \S+:`)
+	awaitedPattern     = regexp.MustCompile(`[\[ ]([A-Z]\w{0,62})/(?:([a-z0-9-]{0,63})/)?` + dnsName + ` status: '`)
+	bareTimeoutPattern = regexp.MustCompile(`^(: )?time(d )?out$`)
+	unreadyPattern     = regexp.MustCompile(`resource ([A-Z]\w{0,62})/([a-z0-9-]{0,63})/` + dnsName + ` not ready`)
+	jobPattern         = regexp.MustCompile(`job ` + dnsName + ` failed`)
+	kindPattern        = regexp.MustCompile(`no matches for kind "(\w{1,63})" in version "` + dnsName)
+	webhookPattern     = regexp.MustCompile(`(?:calling|admission) webhook "` + dnsName + `"`)
+	servicePattern     = regexp.MustCompile(`"https://([a-z0-9-]{1,63})\.([a-z0-9-]{1,63})\.svc`)
+	conflictPattern    = regexp.MustCompile(`(\w{1,63}) "` + dnsName + `" in namespace "([a-z0-9-]{0,63})" exists`)
+	setPattern         = regexp.MustCompile(`StatefulSet(?:\.apps)? "` + dnsName + `" is invalid`)
+	valuesPattern      = regexp.MustCompile(
 		`^could not resolve (Secret|ConfigMap) chart values reference '([a-z0-9-]+)/` + dnsName + `'`)
 	buildingPattern = regexp.MustCompile(`is not ready: (does not have an artifact|latest generation|building ` +
 		`artifact|reconciliation in progress|processing object)`)
@@ -124,6 +92,9 @@ func classify(message string) failure {
 			f.readNames(text)
 			return f
 		}
+	}
+	if bareTimeoutPattern.MatchString(text) {
+		return failure{cause: causeWorkloadNotReady}
 	}
 	return failure{cause: causeOther}
 }
@@ -142,12 +113,15 @@ func (f *failure) readNames(text string) {
 	switch f.cause {
 	case causeWorkloadNotReady, causeHookFailed:
 		find(awaitedPattern, func(g []string) { f.blame(g[1], g[2], g[3]) })
+		find(unreadyPattern, func(g []string) { f.blame(g[1], g[2], g[3]) })
 		find(jobPattern, func(g []string) { f.blame("Job", "", g[1]) })
 	case causeMissingCRD:
 		find(kindPattern, func(g []string) { f.by = cmp.Or(f.by, g[2]); f.blame(g[1], "", g[2]) })
 	case causeWebhookUnreachable:
 		find(webhookPattern, func(g []string) { f.by = cmp.Or(f.by, g[1]) })
 		find(servicePattern, func(g []string) { f.blame("Service", g[2], g[1]) })
+	case causeAPIUnreachable:
+		f.noKubeconfig = strings.Contains(text, noKubeconfigPhrase)
 	case causeRejected:
 		f.by = refuserIn(text)
 	case causeOwnershipConflict:

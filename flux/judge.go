@@ -83,7 +83,8 @@ func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained [
 		f.Blocked = new(direct.count + behind.count)
 		f.Chain = chainOf(direct, behind)
 		j.Add(f)
-		if f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed {
+		timedOut := f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed
+		if timedOut && !w.progress[root.Key].trouble.remote {
 			j.suspects = append(j.suspects, root.Key)
 		}
 	}
@@ -99,6 +100,7 @@ func (j *judgement) addUnexplained(w *waits, node int) {
 	t := w.progress[object.Key].trouble
 	s, _ := w.chartSourceOf(object)
 	switch {
+	case object.kind == kindCluster: // its add-ons are counted
 	case object.kind == kindPackage:
 		inProgress(workPackage)
 	case object.kind != kindRelease:

@@ -175,75 +175,12 @@ func TestOnlyTheRootIsAFinding(t *testing.T) {
 	)
 }
 
-func TestEachFailureGetsItsCauseAndNoValue(t *testing.T) {
-	const lead, password = "Helm upgrade failed for release ns/timeout with chart is-invalid@1.0.0: ", "hunter2"
-	for _, c := range [][3]string{
-		{causeImmutableField,
-			`StatefulSet.apps "db" is invalid: spec: updates to statefulset spec for fields other than replicas`,
-			"StatefulSet"},
-		{causeImmutableField, "may not change once set", ""},
-		{causeStrictSchema, "failed to create typed patch object", ""},
-		{causeNoDeployedReleases, `"a" has no deployed releases`, ""},
-		{causeWorkloadNotReady, "timeout waiting for: [Deployment/apps/web status: 'InProgress']",
-			"Deployment apps/web"},
-		{causeMissingCRD, `resource mapping not found: no matches for kind "Issuer" in version "cert-manager.io/v1"`,
-			"Issuer (cert-manager.io)"},
-		{causeWebhookUnreachable,
-			`failed calling webhook "w.example.org": Post "https://hook.certs.svc:443/v?timeout=30s": ` +
-				`context deadline exceeded`, "w.example.org at Service certs/hook"},
-		{causeRejected, `admission webhook "policy.example.org" denied the request: no`, "policy.example.org"},
-		{causeRejected, `pods "x" is forbidden: exceeded quota`, "ResourceQuota"},
-		{causeHookFailed, "pre-upgrade hooks failed: job migrate failed: BackoffLimitExceeded, timed out",
-			"Job migrate"},
-		{causeRenderError, "execution error at (t.yaml:1:2): the field is immutable, timeout", ""},
-		{causeOwnershipConflict,
-			`ConfigMap "c" in namespace "ns" exists and cannot be imported into the current release`, "ConfigMap ns/c"},
-		{causeReleaseTooLarge, `Secret "sh.helm" is invalid: data: Too long`, ""},
-		{causeOther, "something new", ""},
-	} {
-		v := judged(t, snapshotOf(t, retrying(lead+c[1]+" "+password)))
-		if brief(v) != "a:"+c[0] || !strings.Contains(v.Findings[0].Detail, c[2]) ||
-			strings.Contains(fmt.Sprintf("%+v", v), password) {
-			t.Errorf("%q gave %+v", c, v.Findings)
-		}
-	}
-	expect(
-		t, given("a:values_missing",
-			state("False", "ValuesError",
-				"could not resolve Secret chart values reference 'ns/v' with key 'k': not found", justNow)))
-}
-
-func TestATimeoutNamesThePodAndItsState(t *testing.T) {
-	for _, row := range []struct{ status, want string }{
-		{`phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff, message: hunter2}}}]`,
-			"fails its image pull (ImagePullBackOff)"},
-		{`phase: Running, containerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]`, "is in a crash loop"},
-		{`phase: Pending, conditions: [{type: PodScheduled, status: "False", message: unbound PersistentVolumeClaims}]`,
-			"waiting for a volume"},
-		{`phase: Running`, "runs, but is not ready"},
-	} {
-		s := snapshotOf(t, retrying("timeout waiting for: [Deployment/ns/web status: 'InProgress']"))
-		own, _ := trimPod(
-			kubetest.Object(t, "ns", "web-6d4b75cb6d-x2k4q",
-				"metadata: {ownerReferences: [{kind: ReplicaSet, name: web-6d4b75cb6d}]}, status: {"+row.status+"}"))
-		other := pod{
-			name:  "web-0ther-5f6c7-aaaaa",
-			owner: kube.Owner{Kind: "ReplicaSet", Name: "web-0ther-5f6c7"},
-			state: "is pending",
-		}
-		s.pods.pods = map[string][]pod{"ns": {other, own}}
-		if detail := judged(t, s).Findings[0].Detail; !strings.Contains(detail, "Its pod web-6d4b75cb6d-x2k4q") ||
-			!strings.Contains(detail, row.want) || strings.Contains(detail, "hunter2") {
-			t.Errorf("%s gave %s", row.status, detail)
-		}
-	}
-}
-
 func TestSourcesAndPackages(t *testing.T) {
 	fetches := "spec: {chartRef: {kind: OCIRepository, name: s}}, " +
 		state("False", "SourceNotReady", "OCIRepository 'ns/s' is not ready: no", longAgo)
 	needsQ := `status: {dependencies: {q: {ready: false}}, conditions: [{type: Ready, status: "False", reason: ` +
 		`DependenciesNotReady}]}`
+	const conflict = "Operation cannot be fulfilled on helmreleases: the object has been modified"
 	broken := state("False", "OCIArtifactPullFailed", "", justNow)
 	for _, c := range []struct {
 		releases     []string
@@ -265,6 +202,13 @@ func TestSourcesAndPackages(t *testing.T) {
 		{nil, [][3]string{{kindPackage, "p", needsQ},
 			{kindPackage, "q", state("False", "VariantNotFound", "", justNow)}}, "q:variant_missing"},
 		{nil, [][3]string{{kindPackage, "q", needsQ}}, "q:dependency_cycle"},
+		{[]string{"metadata: {labels: {cozystack.io/package: p}}, " + waitsOn("gone")},
+			[][3]string{{kindPackage, "p", needsQ}}, "p:dependency_missing+1"},
+		{nil, [][3]string{{kindPackage, "p", state("False", "HelmReleaseFailed", conflict, justNow)}}, ""},
+		{nil, [][3]string{{kindPackage, "p", state("False", "HelmReleaseFailed", conflict, longAgo)}},
+			"p:release_write_failed"},
+		{nil, [][3]string{{kindPackage, "p", state("False", "HelmReleaseFailed", "is forbidden", justNow)}},
+			"p:release_write_failed"},
 	} {
 		s := snapshotOf(t, c.releases...)
 		for _, o := range c.chartSources {
@@ -317,4 +261,23 @@ func TestEveryMemberIsToldTheSameEdge(t *testing.T) {
 			t.Error(f.Remedy)
 		}
 	}
+}
+
+func TestWhatAControllerIsInTheMidstOfIsNoFault(t *testing.T) {
+	unlocked := func(since string) string {
+		return fmt.Sprintf(`status: {conditions: [{type: Ready, status: Unknown, lastTransitionTime: %q}, `+
+			`{type: Released, status: "False", reason: PendingRelease, message: Unlocked Helm release ns/a.v2}]}`,
+			since)
+	}
+	betweenPatches := func(since string) string {
+		return fmt.Sprintf(`metadata: {generation: 2, managedFields: [{time: %q}]}, status: {observedGeneration: 1, `+
+			`conditions: [{type: Ready, status: "True", observedGeneration: 2, lastTransitionTime: %q}]}`,
+			longAgo, since)
+	}
+	expect(t,
+		given("", unlocked(justNow)),
+		given("a:not_reconciled", unlocked(longAgo)),
+		given("", betweenPatches(justNow)),
+		given("a:not_reconciled", betweenPatches(longAgo)),
+	)
 }

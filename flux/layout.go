@@ -5,6 +5,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // layout is what follows from the specs alone. It costs a walk over all
@@ -60,6 +61,15 @@ func (l *layout) waitsForChildren(parent kube.Key) bool {
 	return l.parentsWait && l.releases[parent].waits
 }
 
+// renders checks a child's own word for its parent. A tenant can set that label, so it
+// is believed only inside the tenant, of the tenant's own release, or if the parent's inventory agrees.
+func (l *layout) renders(parent kube.Key, child ref) bool {
+	namespace := child.Namespace
+	ownRelease := kube.Key{Namespace: tenancy.Parent(namespace), Name: tenancy.ReleaseName(namespace)}
+	return !tenancy.IsTenant(namespace) || parent.Namespace == namespace || parent == ownRelease ||
+		slices.Contains(l.releases[parent].childrenElsewhere, child)
+}
+
 // judgeCycles finds the cycles that an upgrade could close. Only a release that
 // something waits for can be on one, which spares the graph most of them.
 func (l *layout) judgeCycles() {
@@ -80,7 +90,7 @@ func (l *layout) judgeCycles() {
 				g.link(node, releaseRef(d.key), false)
 			}
 		}
-		if l.waitsForChildren(r.renderedBy) {
+		if l.waitsForChildren(r.renderedBy) && l.renders(r.renderedBy, node) {
 			g.link(releaseRef(r.renderedBy), node, true)
 		}
 	}

@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,8 +14,7 @@ import (
 
 // pod is one that is not ready.
 type pod struct {
-	name  string
-	owner kube.Owner
+	name string
 	// state says why, in a few fixed words.
 	state   string
 	crashed bool
@@ -25,9 +23,6 @@ type pod struct {
 func trimPod(o *kube.Object) (pod, bool) {
 	status, _ := kube.Decode[corev1.PodStatus](o.Status)
 	p := pod{name: o.Metadata.Name}
-	if len(o.Metadata.OwnerReferences) > 0 {
-		p.owner = o.Metadata.OwnerReferences[0]
-	}
 	p.state, p.crashed = stateOf(status)
 	return p, p.state != "" && !o.Deleting()
 }
@@ -86,74 +81,89 @@ func containerState(c corev1.ContainerStatus) (state string, crashed bool) {
 
 // suffixPatterns match what each controller appends to its own name, for a pod whose owner is not known.
 var suffixPatterns = map[string]*regexp.Regexp{
-	"Deployment": regexp.MustCompile(`^[a-z0-9]{5,10}-[a-z0-9]{5}$`), kindStatefulSet: regexp.MustCompile(`^\d+$`),
-	"DaemonSet": regexp.MustCompile(`^[a-z0-9]{5}$`), "Job": regexp.MustCompile(`^[a-z0-9]{5}$`),
+	"Deployment":    regexp.MustCompile(`-[a-z0-9]{5,10}-[a-z0-9]{5}$`),
+	kindStatefulSet: regexp.MustCompile(`-\d+$`),
+	"DaemonSet":     regexp.MustCompile(`-[a-z0-9]{5}$`),
+	"Job":           regexp.MustCompile(`-[a-z0-9]{5}$`),
 }
 
-func (p pod) belongsTo(workload ref) bool {
-	switch {
-	case p.owner.Kind == "":
-		suffix, named := strings.CutPrefix(p.name, workload.Name+"-")
-		return (named && workload.makesPods() && suffixPatterns[workload.kind].MatchString(suffix)) ||
-			(workload.kind == "Pod" && p.name == workload.Name)
-	case p.owner.Kind == "ReplicaSet" && workload.kind == "Deployment":
-		hash, named := strings.CutPrefix(p.owner.Name, workload.Name+"-")
-		return named && !strings.Contains(hash, "-")
-	default:
-		return p.owner == kube.Owner{Kind: workload.kind, Name: workload.Name}
-	}
-}
-
-// suspectsOf lists the objects that a release may have timed out on.
-func suspectsOf(t *trouble, found []ref) []ref {
-	suspects := slices.Clone(t.objects)
-	if len(suspects) == 0 {
-		suspects = slices.Concat(t.candidates, found)
-	}
-	for i := range suspects {
-		if suspects[i].makesPods() {
-			suspects[i].Namespace = cmp.Or(suspects[i].Namespace, t.targetNamespace)
+// workloadsOf lists the objects that a pod belongs to, or by its name alone may belong to.
+func workloadsOf(o *kube.Object) []ref {
+	named := func(kind, name string) ref { return ref{kind, kube.Key{Namespace: o.Metadata.Namespace, Name: name}} }
+	workloads := []ref{named("Pod", o.Metadata.Name)}
+	for _, owner := range o.Metadata.OwnerReferences {
+		workloads = append(workloads, named(owner.Kind, owner.Name))
+		if hash := strings.LastIndexByte(owner.Name, '-'); owner.Kind == "ReplicaSet" && hash > 0 {
+			workloads = append(workloads, named("Deployment", owner.Name[:hash]))
 		}
 	}
-	return suspects
+	if len(o.Metadata.OwnerReferences) > 0 {
+		return workloads
+	}
+	for kind, suffix := range suffixPatterns {
+		if at := suffix.FindStringIndex(o.Metadata.Name); at != nil {
+			workloads = append(workloads, named(kind, o.Metadata.Name[:at[0]]))
+		}
+	}
+	return workloads
 }
 
 // explainWait names the workload that a wait timed out on, and its first pod that is not ready.
 func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 	lead := "timed out waiting for "
-	unnamed := "its workloads"
+	blamed := "its workloads"
 	if t.cause == causeHookFailed {
 		lead = "fails in its hook "
-		unnamed = "Job"
+		blamed = "Job"
 	}
-	suspects := suspectsOf(t, w.pods.workloads[key])
-	for _, workload := range suspects {
-		pods := slices.DeleteFunc(slices.Clone(w.pods.pods[workload.Namespace]), func(p pod) bool {
-			return !p.belongsTo(workload)
-		})
-		if len(pods) == 0 {
-			continue
-		}
-		first := slices.MinFunc(pods, func(a, b pod) int { return cmp.Compare(a.name, b.name) })
-		remedy := check.Steps("Flux retries by itself once the pod can run. See why it cannot:",
-			check.Kubectl(workload.Namespace, "describe pod %s", first.name))
-		if first.crashed {
-			remedy = append(remedy,
-				check.Kubectl(workload.Namespace, "logs %s --all-containers --previous --tail=30", first.name))
-		} else if workload.kind == "Job" {
-			remedy = append(remedy,
-				check.Kubectl(workload.Namespace, "logs %s --all-containers --tail=30", first.name))
-		}
-		blamed := workload.String()
-		if len(t.objects) > 0 {
-			blamed = check.ListOf(suspects)
-		}
-		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, first.name, first.state),
-			append(remedy, w.whereToChange(key)...)
+	suspects := w.pods.suspectsOf(key, t)
+	if len(t.objects) > 0 {
+		blamed = check.ListOf(suspects)
 	}
-	blamed := cmp.Or(check.ListOf(t.objects), unnamed)
-	return lead + blamed + ". No pod of it is seen to fail now",
-		append(check.Steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
-			check.Kubectl(t.targetNamespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp")),
+	if workload, p, found := w.failingPod(key, t, suspects); found {
+		if len(t.objects) == 0 {
+			blamed = workload.String()
+		}
+		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, p.name, p.state),
+			append(lookAtPod(workload, p), w.whereToChange(key)...)
+	}
+	events := t.kubectl(t.namespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp")
+	if !t.remote && w.sawAllPodsOf(suspects) {
+		return lead + blamed + ". No pod of it is seen to fail now",
+			append(check.Steps("A rollback may have removed the pods, or a quota refused them. The events tell:",
+				events),
+				w.whereToChange(key)...)
+	}
+	return lead + blamed + t.where(),
+		append(t.steps("See which pods are not ready, and why:", t.kubectl(t.namespace, "get pods"), events),
 			w.whereToChange(key)...)
+}
+
+func (w *waits) failingPod(key kube.Key, t *trouble, suspects []ref) (workload ref, p pod, found bool) {
+	for _, workload := range suspects {
+		p, found := w.pods.in(workload.Namespace).failing[workload]
+		if found && !t.remote && believable(key.Namespace, workload.Namespace) {
+			return workload, p, true
+		}
+	}
+	return ref{}, pod{}, false
+}
+
+// sawAllPodsOf is false for a custom resource, whose pods only its operator knows.
+func (w *waits) sawAllPodsOf(suspects []ref) bool {
+	unseen := func(suspect ref) bool { return !suspect.makesPods() || !w.pods.in(suspect.Namespace).whole }
+	return len(suspects) > 0 && !slices.ContainsFunc(suspects, unseen)
+}
+
+func lookAtPod(workload ref, p pod) []check.Step {
+	steps := check.Steps("Flux retries by itself once the pod can run. See why it cannot:",
+		check.Kubectl(workload.Namespace, "describe pod %s", p.name))
+	switch {
+	case p.crashed:
+		return append(steps, check.Kubectl(workload.Namespace, "logs %s --all-containers --previous --tail=30", p.name))
+	case workload.kind == "Job":
+		return append(steps, check.Kubectl(workload.Namespace, "logs %s --all-containers --tail=30", p.name))
+	default:
+		return steps
+	}
 }

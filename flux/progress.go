@@ -33,8 +33,9 @@ type phase uint8
 const (
 	deleting phase = iota
 	suspended
-	waiting  // for a dependency
-	fetching // its source
+	waiting     // for a dependency
+	fetching    // its source
+	unconnected // to the cluster that its kubeConfig names
 	failed
 	running
 	unobserved // no controller has acted on the current spec
@@ -59,20 +60,20 @@ type trouble struct {
 
 type details struct {
 	failure
-	source          ref
-	targetNamespace string
+	source ref
+	target
 	// message is kept only on request.
 	message string
 }
 
 type progressSpec struct {
-	Suspend         bool      `json:"suspend"`
-	TargetNamespace string    `json:"targetNamespace"`
-	Timeout         string    `json:"timeout"`
-	Install         timed     `json:"install"`
-	Upgrade         timed     `json:"upgrade"`
-	Uninstall       timed     `json:"uninstall"`
-	ChartRef        sourceRef `json:"chartRef"`
+	targetSpec
+	Suspend   bool      `json:"suspend"`
+	Timeout   string    `json:"timeout"`
+	Install   timed     `json:"install"`
+	Upgrade   timed     `json:"upgrade"`
+	Uninstall timed     `json:"uninstall"`
+	ChartRef  sourceRef `json:"chartRef"`
 }
 
 type timed struct {
@@ -143,7 +144,8 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		}
 	}
 	t.details = &details{
-		targetNamespace: cmp.Or(spec.TargetNamespace, o.Metadata.Namespace), message: ready.Message,
+		target:  targetOf(o.Key(), spec.targetSpec),
+		message: ready.Message,
 	}
 	switch {
 	case o.Deleting():
@@ -159,6 +161,7 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		return nil
 	default:
 		t.readAttempt(o, spec, status)
+		t.readRemote(o, status)
 	}
 	return t
 }
@@ -171,7 +174,7 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 	switch {
 	case t.ready:
 		t.phase = unobserved
-		t.since = specChanged(o)
+		t.since = lastNews(o, ready)
 	case ready.Status == "False" &&
 		(ready.Reason == "SourceNotReady" || ready.Reason == meta.ArtifactFailedReason ||
 			sourcePattern.MatchString(ready.Message)):
@@ -182,6 +185,8 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 		(ready.Reason == "ValuesError" || strings.HasPrefix(ready.Message, "could not resolve")):
 		t.phase = failed
 		t.failure = classifyValues(ready.Message)
+	case ready.FailsAt(generation) && classify(ready.Message).cause == causeAPIUnreachable:
+		t.fail(o, ready.Message) // it does not get as far as to repeat an earlier failure
 	case released.FailsAt(generation):
 		t.fail(o, released.Message)
 	case ready.FailsAt(generation) && ready.Reason != meta.ProgressingReason:
@@ -207,6 +212,18 @@ func (t *trouble) fail(o *kube.Object, message string) {
 	}
 }
 
+// readRemote makes an add-on that cannot reach its cluster wait for that. Only one that has never been
+// installed has time for it, as a new cluster's control plane comes up after its add-ons are written.
+func (t *trouble) readRemote(o *kube.Object, status progressStatus) {
+	if !t.remote || t.phase != failed || t.cause != causeAPIUnreachable {
+		return
+	}
+	t.phase = unconnected
+	if status.Conditions.Get("Released").Status != "True" {
+		t.since = o.Created()
+	}
+}
+
 func (t *trouble) run(o *kube.Object, message string) {
 	timeout := helm.RunningTimeout(message, t.limit-helm.Slack)
 	t.phase = running
@@ -217,14 +234,25 @@ func (t *trouble) run(o *kube.Object, message string) {
 	}
 }
 
+// lastNews is when a controller was last given something to do, or did it. It
+// writes Ready and observedGeneration in two patches, perhaps long after the spec changed.
+func lastNews(o *kube.Object, ready helm.Condition) time.Time {
+	if ready.Generation >= o.Metadata.Generation {
+		return kube.Later(specChanged(o), kube.Time(ready.Changed))
+	}
+	return specChanged(o)
+}
+
 // specChanged is when anyone last wrote to more than the status. Files mostly do not say.
-func specChanged(o *kube.Object) (latest time.Time) {
+func specChanged(o *kube.Object) time.Time { return lastWrite(o, "") }
+
+func lastWrite(o *kube.Object, subresource string) (latest time.Time) {
 	writes, _ := kube.Decode[[]struct {
 		Time        string `json:"time"`
 		Subresource string `json:"subresource"`
 	}](o.Metadata.ManagedFields)
 	for _, write := range writes {
-		if write.Subresource == "" {
+		if write.Subresource == subresource {
 			latest = kube.Later(latest, kube.Time(write.Time))
 		}
 	}

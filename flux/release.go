@@ -9,8 +9,10 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // helmRelease is what a HelmRelease asks for. It holds no message and no value,
@@ -19,9 +21,11 @@ type helmRelease struct {
 	dependsOn []dependency
 	// renderedBy is the release whose chart holds this one.
 	renderedBy kube.Key
-	owner      owner
-	provides   *provision
-	deleting   bool
+	// childrenElsewhere are the releases and sources of its inventory in other namespaces.
+	childrenElsewhere []ref
+	owner             owner
+	provides          *provision
+	deleting          bool
 	// waits is true if an upgrade waits for what the chart holds to be Ready.
 	waits                    bool
 	hasHistory, hasInventory bool
@@ -40,8 +44,12 @@ type dependency struct {
 // owner is the Package or the application that writes a release, if any.
 type owner struct{ kind, name string }
 
+// maxDependencies is far past the longest dependsOn of Cozystack, and bounds what one release can make us keep.
+const maxDependencies = 256
+
 type releaseSpec struct {
-	DependsOn []struct {
+	KubeConfig *struct{} `json:"kubeConfig"`
+	DependsOn  []struct {
 		Name      string `json:"name"`
 		Namespace string `json:"namespace"`
 		ReadyExpr string `json:"readyExpr"`
@@ -73,7 +81,6 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		deleting:     o.Deleting(),
 		renderedBy:   helm.RenderedBy(o),
 		owner:        ownerOf(o),
-		provides:     provisionOf(o),
 		waits:        !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
 		hasHistory:   bytes.Contains(o.Status, []byte(`"history"`)),
 		hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),
@@ -85,11 +92,17 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		oldTenantFlux: spec.Values.Addons.FluxCD.Enabled &&
 			helm.ParseMinor(spec.Values.Version).Before(oldestKubernetes()),
 	}
-	for _, d := range spec.DependsOn {
+	if spec.KubeConfig == nil { // else its inventory is that of another cluster
+		r.provides = provisionOf(o)
+		r.childrenElsewhere = childrenElsewhere(o)
+	}
+	for _, d := range spec.DependsOn[:min(len(spec.DependsOn), maxDependencies)] {
 		if d.Name != "" {
-			r.dependsOn = append(r.dependsOn,
-				dependency{kube.Key{Namespace: cmp.Or(d.Namespace, o.Metadata.Namespace), Name: d.Name},
-					d.ReadyExpr != ""})
+			key := kube.Key{
+				Namespace: check.Label(cmp.Or(d.Namespace, o.Metadata.Namespace)),
+				Name:      check.Label(d.Name),
+			}
+			r.dependsOn = append(r.dependsOn, dependency{key, d.ReadyExpr != ""})
 		}
 	}
 	if o.Row {
@@ -102,7 +115,7 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 }
 
 func ownerOf(o *kube.Object) owner {
-	if name := o.Metadata.Labels["cozystack.io/package"]; name != "" {
+	if name := o.Metadata.Labels["cozystack.io/package"]; name != "" && tenancy.IsPlatform(o.Metadata.Namespace) {
 		return owner{kindPackage, name}
 	}
 	if name := o.Metadata.Labels["apps.cozystack.io/application.name"]; name != "" {
@@ -133,6 +146,19 @@ func provisionOf(o *kube.Object) *provision {
 		}
 	}
 	return p
+}
+
+func childrenElsewhere(o *kube.Object) (children []ref) {
+	if !bytes.Contains(o.Status, []byte(".toolkit.fluxcd.io_")) {
+		return nil
+	}
+	for _, object := range inventoryOf(o) {
+		_, isSource := chartSourceKinds()[object.kind]
+		if (isSource || object.kind == kindRelease) && object.Namespace != o.Metadata.Namespace {
+			children = append(children, object)
+		}
+	}
+	return children
 }
 
 // inventoryOf lists what Flux has applied. An ID is NAMESPACE_NAME_GROUP_KIND.

@@ -39,7 +39,8 @@ func (l *layout) whereToChange(key kube.Key) []check.Step {
 	const maxAncestors = 10
 	for range maxAncestors {
 		r := l.releases[key]
-		if _, rendered := l.releases[r.renderedBy]; r.owner.name != "" || !rendered {
+		if _, rendered := l.releases[r.renderedBy]; r.owner.name != "" || !rendered ||
+			!l.renders(r.renderedBy, releaseRef(key)) {
 			break
 		}
 		key = r.renderedBy
@@ -110,14 +111,18 @@ func orphanStatefulSet(key kube.Key, t *trouble) []check.Step {
 	name := t.objects[0].Name
 	stillFails := check.Command("%s | grep -F %s | grep -qF %s",
 		showField(key, `{.status.conditions[?(@.status=="False")].message}`), `"`+name+`" is invalid`, setSpecPhrase)
-	orphan := check.Kubectl(t.targetNamespace,
+	orphan := t.kubectl(t.namespace,
 		"delete statefulset -l %s --field-selector=metadata.name=%s --cascade=orphan",
 		renderedBySelector(key), name)
-	return check.Steps("Delete the StatefulSet but not its pods or volumes; the next upgrade adopts them.",
+	return t.steps("Delete the StatefulSet but not its pods or volumes; the next upgrade adopts them.",
 		check.Guarded("Not deleted: the release no longer fails on it, or could not be read.",
 			stillFails, orphan, helm.ForceUpgrade(key)))
 }
 
 func renderedBySelector(key kube.Key) string {
 	return "helm.toolkit.fluxcd.io/name=" + key.Name + ",helm.toolkit.fluxcd.io/namespace=" + key.Namespace
+}
+
+func helmRecords(t *trouble) check.Step {
+	return t.kubectl(t.storageNamespace, "get secrets -l owner=helm,name=%s -L status,version", t.releaseName)
 }

@@ -37,6 +37,8 @@ func (w *waits) rootAt(node int, object ref) (f check.Finding, isRoot bool) {
 	switch t := w.progress[object.Key].trouble; {
 	case object.kind == kindPackage:
 		return w.packageRoot(node, object)
+	case object.kind == kindCluster:
+		return w.clusterRoot(node)
 	case object.kind != kindRelease:
 		return w.sourceRoot(node, object)
 	case len(w.lacks[object.Key]) > 0:
@@ -136,12 +138,12 @@ func (w *waits) causeOfLastingWait(key kube.Key) string {
 }
 
 // unobservedSince falls back, where the object does not say when its spec
-// changed, on the first waiter that noticed, and else on the last sign of life of any release.
+// changed, on the first waiter that noticed, and else on the last sign of life around it.
 func (w *waits) unobservedSince(node int, t *trouble) time.Time {
 	if !t.since.IsZero() {
 		return t.since
 	}
-	since := w.newest
+	since := w.newestAround(w.keys[node].Namespace)
 	for _, waiter := range w.waiters[node] {
 		if other := w.progress[w.keys[waiter].Key].trouble; other != nil && other.named == w.keys[node].Key &&
 			!other.since.IsZero() && other.since.Before(since) {
@@ -163,7 +165,7 @@ func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) 
 			true
 	case !s.pending:
 		return w.sourceFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
-	case w.overdue(node, cmp.Or(s.since, w.newest), sourceLimit):
+	case w.overdue(node, cmp.Or(s.since, w.newestAround(object.Namespace)), sourceLimit):
 		return w.sourceFinding(object, "",
 			"has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
 	default:
@@ -191,8 +193,9 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	case (len(missing) > 0 || s.reason == "PackageSourceNotFound") && w.isArriving(node, s):
 		return f, false
 	case len(missing) > 0:
-		return w.sourceFinding(object, "dependency_missing",
-			"depends on Packages that do not exist: "+check.List(missing)), true
+		return w.packagesMissing(object, missing), true
+	case s.retrying && !w.overdue(node, w.lastChangeAround(s), sourceLimit):
+		return f, false
 	case isKnown:
 		return w.sourceFinding(object, known[0], known[1]), true
 	case len(w.edges[node]) > 0:
@@ -227,6 +230,9 @@ func (w *waits) lastChangeAround(s chartSource) time.Time {
 	for _, needed := range s.needs {
 		other, _ := w.chartSourceOf(needed)
 		latest = kube.Later(latest, other.since)
+	}
+	for _, name := range s.follows {
+		latest = kube.Later(latest, w.chartSources[kindPackage][kube.Key{Name: name}].since)
 	}
 	return latest
 }

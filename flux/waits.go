@@ -7,6 +7,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // waits is the graph of all that is not simply Ready, with an edge from each
@@ -16,8 +17,8 @@ type waits struct {
 	graph
 	waiters  [][]int
 	notReady int
-	// newest is the last time that any release's Ready changed.
-	newest time.Time
+	// newest is the last time that a release's Ready changed, by branch of tenants, in Unix seconds.
+	newest map[string]int64
 	// lacks lists, for a release, the dependencies that certainly do not exist.
 	lacks map[kube.Key][]kube.Key
 	// expires is the earliest deadline that has been asked about, and has not passed.
@@ -50,9 +51,10 @@ func newWaits(s snapshot) *waits {
 }
 
 func (w *waits) troubled() (nodes []ref) {
-	var newest int64
+	w.newest = map[string]int64{}
 	for key, p := range w.progress {
-		newest = max(newest, p.changed)
+		branch := tenancy.Branch(key.Namespace)
+		w.newest[branch] = max(w.newest[branch], p.changed)
 		if p.trouble == nil {
 			continue
 		}
@@ -60,14 +62,14 @@ func (w *waits) troubled() (nodes []ref) {
 		if !p.trouble.ready {
 			w.notReady++
 		}
+		if p.trouble.phase == unconnected {
+			nodes = append(nodes, ref{kindCluster, p.trouble.kubeconfig})
+		}
 		if p.trouble.phase == fetching && p.trouble.fileLost {
 			if _, exists := w.chartSourceOf(p.trouble.source); exists {
 				nodes = append(nodes, p.trouble.source)
 			}
 		}
-	}
-	if newest > 0 {
-		w.newest = time.Unix(newest, 0)
 	}
 	for key := range w.missing {
 		nodes = append(nodes, releaseRef(key))
@@ -80,6 +82,14 @@ func (w *waits) troubled() (nodes []ref) {
 		}
 	}
 	return nodes
+}
+
+// newestAround leaves out other tenants, whose activity says nothing about a namespace's controllers.
+func (w *waits) newestAround(namespace string) time.Time {
+	if newest := max(w.newest[""], w.newest[tenancy.Branch(namespace)]); newest > 0 {
+		return time.Unix(newest, 0)
+	}
+	return time.Time{}
 }
 
 // pendingPackages gives, for a release that does not exist, the Package that is yet to write it.
@@ -95,11 +105,22 @@ func (w *waits) pendingPackages() map[kube.Key]ref {
 	return writers
 }
 
+// packageMissingADependency returns a release's Package if that lacks another, which is then the one finding.
+func (w *waits) packageMissingADependency(o owner) (ref, bool) {
+	own := ref{kindPackage, kube.Key{Name: o.name}}
+	s, _ := w.chartSourceOf(own)
+	return own, o.kind == kindPackage && s.troubled() && len(w.missingPackages(s)) > 0
+}
+
 func (w *waits) linkRelease(node ref, writers map[kube.Key]ref) {
 	r := w.releases[node.Key]
 	t := w.progress[node.Key].trouble
 	for _, missing := range w.missing[node.Key] {
-		if writer, toCome := writers[missing]; toCome && t != nil && !t.ready {
+		writer, toCome := writers[missing]
+		if !toCome {
+			writer, toCome = w.packageMissingADependency(r.owner)
+		}
+		if toCome && t != nil && !t.ready {
 			w.link(node, writer, false)
 		} else if !toCome && w.certainlyLacks(node.Key, missing) {
 			w.lacks[node.Key] = append(w.lacks[node.Key], missing)
@@ -123,12 +144,14 @@ func (w *waits) linkRelease(node ref, writers map[kube.Key]ref) {
 // linkBlamed follows what Flux's message names.
 func (w *waits) linkBlamed(node ref, r helmRelease, t *trouble) {
 	switch {
+	case t.phase == unconnected:
+		w.link(node, ref{kindCluster, t.kubeconfig}, false)
 	case t.phase == fetching:
 		w.link(node, t.source, false)
 		if _, exists := w.chartSourceOf(t.source); !exists && r.owner.kind == kindPackage {
 			w.link(node, ref{kindPackageSource, kube.Key{Name: r.owner.name}}, false)
 		}
-	case t.phase == failed && t.cause == causeWorkloadNotReady:
+	case t.phase == failed && t.cause == causeWorkloadNotReady && !t.remote:
 		for _, object := range t.objects {
 			if object.kind != kindRelease || w.progress[object.Key].trouble.blocks() {
 				w.link(node, object, true)
@@ -140,7 +163,7 @@ func (w *waits) linkBlamed(node ref, r helmRelease, t *trouble) {
 // linkParent applies only while the parent is in, or has timed out of, the wait for its objects.
 func (w *waits) linkParent(parent kube.Key, child ref) {
 	t := w.progress[parent].trouble
-	if t == nil || t.ready || !w.waitsForChildren(parent) {
+	if t == nil || t.ready || !w.waitsForChildren(parent) || !w.renders(parent, child) {
 		return
 	}
 	if t.phase == running || t.phase == unobserved || (t.phase == failed && t.cause == causeWorkloadNotReady) {

@@ -117,3 +117,16 @@ func Sort(findings []Finding) {
 		findings[i] = k.Finding
 	}
 }
+
+// Namespace is the one that the labels say a finding is about. It is empty for what belongs to the whole cluster.
+func (l Labels) Namespace() string {
+	for name, value := range l {
+		if strings.HasSuffix(name, "_namespace") {
+			return value
+		}
+	}
+	if namespace, _, namespaced := strings.Cut(l["subject"], "/"); namespaced {
+		return namespace
+	}
+	return ""
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // Phrases and groupings that the text and the page share.
@@ -97,6 +98,12 @@ func (r *Report) groups() (groups []*group) {
 			groups = append(groups, byKey[key])
 		}
 		byKey[key].Findings = append(byKey[key].Findings, f)
+	}
+	// Only the first of a large group are shown, and those must not all be one tenant's.
+	for _, g := range groups {
+		if len(g.Findings) > wholeInGroup {
+			g.Findings = tenancy.InTurns(g.Findings, func(f check.Finding) string { return f.Labels.Namespace() })
+		}
 	}
 	return groups
 }
