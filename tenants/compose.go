@@ -67,10 +67,10 @@ func apply(into values, ref reference, e entry, inline values) (problem string) 
 		// Which side wins differs between Flux versions.
 		return reasonTargetPathClash
 	}
-	if e.scalar == nil || !plainPathPattern.MatchString(ref.TargetPath) {
+	if e.scalar == (kube.Text{}) || !plainPathPattern.MatchString(ref.TargetPath) {
 		return reasonUnsupportedTargetPath
 	}
-	value, ok := typedScalar(*e.scalar, ref.Literal)
+	value, ok := typedScalar(e.scalar.Value(), ref.Literal)
 	if !ok {
 		return reasonUnsupportedTargetPath
 	}

@@ -3,8 +3,11 @@ package tenants
 import (
 	"encoding/json"
 	"errors"
+	"strings"
+	"unique"
 
 	"cozystack-exporter/internal/helm"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/text"
 )
 
@@ -20,16 +23,27 @@ type values = map[string]any
 
 // document is a values document that has passed the limits, or the reason it has not.
 type document struct {
-	// json is the compact form, a fraction of the size of the decoded one.
-	json    []byte
-	problem string
+	// cluster is the key _cluster, which all tenants have alike, and rest the others.
+	// Both are JSON, a fraction of the size of the decoded form.
+	cluster, rest kube.Text
+	problem       string
+}
+
+func (d document) texts() []kube.Text { return []kube.Text{d.cluster, d.rest} }
+
+func (d document) size() int { return len(textOf(d.cluster)) + len(textOf(d.rest)) }
+
+func textOf(text kube.Text) string {
+	if text == (kube.Text{}) {
+		return ""
+	}
+	return text.Value()
 }
 
 func (d document) decode() values {
 	decoded := values{}
-	_ = json.Unmarshal(d.json, &decoded) // it was checked on arrival; none at all is empty
-	if decoded == nil {
-		return values{}
+	for _, text := range d.texts() {
+		_ = json.Unmarshal([]byte(textOf(text)), &decoded) // it was checked on arrival; none at all is empty
 	}
 	return decoded
 }
@@ -48,7 +62,23 @@ func documentFromJSON(raw []byte) document {
 	if nestsDeeperThan(decoded, maxDepth) {
 		return document{problem: reasonTooDeep}
 	}
-	return document{json: raw}
+	var d document
+	if cluster, has := decoded["_cluster"]; has {
+		d.cluster = keep(values{"_cluster": cluster})
+		delete(decoded, "_cluster")
+	}
+	if len(decoded) > 0 {
+		d.rest = keep(decoded)
+	}
+	return d
+}
+
+func keep(v values) kube.Text {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // which could make it six times as long
+	_ = encoder.Encode(v)        // it was decoded from JSON
+	return unique.Make(encoded.String())
 }
 
 func nestsDeeperThan(value any, levels int) bool {
@@ -90,13 +120,13 @@ func documentFromYAML(source string) document {
 type entry struct {
 	document
 	// scalar is the text, if it is short.
-	scalar *string
+	scalar kube.Text
 }
 
 func newEntry(text string) entry {
 	e := entry{document: documentFromYAML(text)}
 	if len(text) <= maxScalar {
-		e.scalar = &text
+		e.scalar = unique.Make(text)
 	}
 	return e
 }

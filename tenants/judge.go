@@ -33,6 +33,7 @@ const (
 	reasonTargetPathClash       = "target_path_clash"
 	reasonUnsupportedTargetPath = "unsupported_target_path"
 	reasonTooLarge              = "too_large"
+	reasonOverBudget            = "over_budget"
 	reasonTooDeep               = "too_deep"
 	reasonNameCollision         = "name_collision"
 	reasonChartVersion          = "chart_version"
@@ -55,7 +56,8 @@ func unknown(reason string, culprit kube.Key) outcome {
 
 // isFault tells the reasons that somebody should mend from those that are limits of the method.
 func isFault(reason string) bool {
-	return slices.Contains([]string{reasonParseError, reasonTooLarge, reasonTooDeep, reasonNameCollision}, reason)
+	faults := []string{reasonParseError, reasonTooLarge, reasonOverBudget, reasonTooDeep, reasonNameCollision}
+	return slices.Contains(faults, reason)
 }
 
 func (s *snapshot) judgeTenant(j *judgement, t tenant) {

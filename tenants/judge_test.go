@@ -297,3 +297,14 @@ func objectsLeftOut(j *judgement) (count int) {
 	}
 	return count
 }
+
+func TestASecretOfManyKeysIsRefusedUnread(t *testing.T) {
+	var keys []string
+	for i := range maxKeys + 1 {
+		keys = append(keys, fmt.Sprintf("k%d: YTogYg==", i))
+	}
+	secret, _ := trimSecret(kubetest.Object(t, "tenant-a", valuesSecret, "data: {"+strings.Join(keys, ", ")+"}"))
+	if secret.problem != reasonTooLarge {
+		t.Errorf("%+v", secret)
+	}
+}

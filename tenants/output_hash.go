@@ -27,10 +27,7 @@ func (s *snapshot) carriesHash(t tenant) bool {
 
 func (s *snapshot) storedHash(namespace, name string) (hash string, found bool) {
 	e, found := s.hashMaps[kube.Key{Namespace: namespace, Name: name}].entries[hashKey]
-	if e.scalar != nil {
-		hash = *e.scalar
-	}
-	return hash, found
+	return textOf(e.scalar), found
 }
 
 func (s *snapshot) judgeHashOutput(t tenant, composed values) outcome {

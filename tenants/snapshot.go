@@ -23,6 +23,8 @@ const (
 
 	// maxReferences bounds the work for one tenant; Cozystack writes one.
 	maxReferences = 16
+	// maxKeys bounds the work for one Secret or ConfigMap, in which Cozystack writes one too.
+	maxKeys = 64
 )
 
 // platformMaps are the ConfigMaps behind the system hash, by their key in its input.
@@ -180,16 +182,23 @@ func trimValuesObject[T string | []byte](o *kube.Object) valuesObject {
 		entries:   map[string]entry{},
 	}
 	data, _ := kube.Decode[map[string]T](o.Data)
+	if len(data) > maxKeys {
+		return c.refused(reasonTooLarge)
+	}
 	size := 0
 	for key, text := range data {
 		e := newEntry(string(text))
-		size += len(key) + max(len(text), len(e.json))
+		size += len(key) + max(len(text), e.size())
 		if size > helm.MaxValuesSize {
-			return valuesObject{contentID: c.contentID, owner: c.owner, problem: reasonTooLarge}
+			return c.refused(reasonTooLarge)
 		}
 		c.entries[key] = e
 	}
 	return c
+}
+
+func (c valuesObject) refused(reason string) valuesObject {
+	return valuesObject{contentID: c.contentID, owner: c.owner, problem: reason}
 }
 
 func trimPlatformMap(o *kube.Object) (map[string]string, bool) {

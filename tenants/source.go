@@ -22,12 +22,13 @@ type source struct {
 
 // newSource registers the watches that the checks need.
 func newSource(hub *kube.Hub) *source {
+	secrets := kube.Resource{Plural: "secrets", Name: valuesSecret}
 	s := &source{
 		cluster:      hub,
-		tenants:      kube.Watch(hub, helm.Releases(), trimTenant),
+		tenants:      kube.Watch(hub, helm.Releases(), trimTenant).Within(tenantBudget()),
 		activity:     kube.Watch(hub, helm.Releases(), trimActivity),
-		secrets:      kube.Watch(hub, kube.Resource{Plural: "secrets", Name: valuesSecret}, trimSecret),
-		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap),
+		secrets:      kube.Watch(hub, secrets, trimSecret).Within(valuesBudget()),
+		tenantHashes: kube.Watch(hub, helm.ConfigMap("", tenantHashMap), trimHashMap).Within(valuesBudget()),
 		systemHash:   kube.Watch(hub, helm.ConfigMap(rootNamespace, systemHashMap), trimHashMap),
 	}
 	for _, name := range platformMaps() {

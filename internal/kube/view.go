@@ -14,6 +14,9 @@ import (
 type View[T any] struct {
 	feed *feed
 	trim func(*Object) (T, bool)
+	// budget may be nil. The ledger belongs to the feed's goroutine.
+	budget *Budget[T]
+	ledger *ledger
 
 	items    map[Key]T
 	revision uint64
@@ -40,9 +43,15 @@ func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
 		f = &feed{hub: h, resource: r, tried: make(chan struct{})}
 		h.feeds[r] = f
 	}
-	view := &View[T]{feed: f, trim: trim, items: map[Key]T{}, broken: map[Key]error{}}
+	view := &View[T]{feed: f, trim: trim, items: map[Key]T{}, broken: map[Key]error{}, ledger: newLedger()}
 	f.views = append(f.views, view)
 	return view
+}
+
+// Within gives the view a budget. Like Watch, it must be called before any view is read.
+func (v *View[T]) Within(budget Budget[T]) *View[T] {
+	v.budget = &budget
+	return v
 }
 
 // Items returns the objects as of the last Sync. The map is valid until the next.
@@ -59,18 +68,24 @@ func (v *View[T]) Holds(namespace string) bool {
 	return (v.err == nil || errors.Is(v.err, ErrAbsent)) && v.feed.hub.Holds(v.feed.resource, namespace)
 }
 
-func (v *View[T]) guardedTrim(o *Object) (item T, keep bool, err error) {
+func (v *View[T]) guardedTrim(o *Object, l *ledger) (item T, keep bool, err error) {
 	err = Recovering(func() error {
 		item, keep = v.trim(o)
 		return nil
 	})
+	if keep && v.budget != nil {
+		if namespace, texts := v.budget.Weigh(o.Key(), item); !l.admit(o.Key(), namespace, texts) {
+			item = v.budget.Refuse(item)
+		}
+	}
 	return item, keep, err
 }
 
 func (v *View[T]) beginList() (visit func(*Object), commit func()) {
 	list, broken := map[Key]T{}, map[Key]error{}
+	fresh := newLedger()
 	visit = func(o *Object) {
-		if item, keep, err := v.guardedTrim(o); err != nil {
+		if item, keep, err := v.guardedTrim(o, fresh); err != nil {
 			broken[o.Key()] = err
 		} else if keep {
 			list[o.Key()] = item
@@ -79,14 +94,16 @@ func (v *View[T]) beginList() (visit func(*Object), commit func()) {
 	return visit, func() {
 		v.pending = updates[T]{list: list}
 		v.broken = broken
+		v.ledger = fresh
 	}
 }
 
 func (v *View[T]) prepareChange(o *Object, deleted bool) (commit func()) {
 	var change *T
 	var failure error
+	v.ledger.release(o.Key())
 	if !deleted {
-		item, keep, err := v.guardedTrim(o)
+		item, keep, err := v.guardedTrim(o, v.ledger)
 		failure = err
 		if keep {
 			change = &item
