@@ -127,7 +127,8 @@ func TestNoControlCharacterReachesAScrape(t *testing.T) {
 	o := outcomeOf(&domain.Verdict{Metrics: func(s metric.Samples) {
 		s.Add(gauge, 1, "a\x1b\x00\xff"+strings.Repeat("x", 1<<20))
 	}}, nil)
-	if text := string(o.text()); len(text) > 200 || strings.ContainsAny(text, "\x1b\x00") || !utf8.ValidString(text) {
+	if text := string(o.series().text); len(text) > 200 || strings.ContainsAny(text, "\x1b\x00") ||
+		!utf8.ValidString(text) {
 		t.Errorf("%.300q", text)
 	}
 }

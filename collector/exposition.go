@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -15,30 +14,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 
 	"cozystack-exporter/internal/compress"
-	"cozystack-exporter/internal/domain"
-	"cozystack-exporter/internal/metric"
 )
-
-// outcome is a verdict with its own metrics, encoded once however often they are scraped.
-type outcome struct {
-	*domain.Verdict
-	text func() []byte
-}
-
-func outcomeOf(v *domain.Verdict, own mirrors) *outcome {
-	return &outcome{v, sync.OnceValue(func() []byte {
-		samples := metric.Samples{}
-		if v.Metrics != nil {
-			v.Metrics(samples)
-		}
-		own.sample(samples, v.Findings)
-		var encoded bytes.Buffer
-		_ = encode(&encoded, samples) // into memory, of families that are well-formed
-		return bytes.Clone(encoded.Bytes())
-	})}
-}
-
-func emptyOutcome() *outcome { return outcomeOf(&domain.Verdict{}, nil) }
 
 // exposition returns the last rounds in pieces, most of which all scrapes share.
 // It asks for the current round of each collector, so nothing outlives a failure.
@@ -47,7 +23,7 @@ func (s *Set) exposition(runtime prometheus.Gatherer) (net.Buffers, error) {
 	rounds := make([]round, len(s.runners))
 	for i, r := range s.runners {
 		rounds[i] = r.current()
-		pieces = append(pieces, rounds[i].text())
+		pieces = append(pieces, rounds[i].series().text)
 	}
 	var rest bytes.Buffer
 	families, err := runtime.Gather()

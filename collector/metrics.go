@@ -21,6 +21,8 @@ var (
 		"Length of the collector's last round.")
 	lastSuccessMetric = sharedMetrics.Gauge("cozystack_exporter_collector_last_success_timestamp_seconds", "collector",
 		"When a round last ended without failure; 0 if none has.")
+	droppedMetric = sharedMetrics.Gauge("cozystack_exporter_series_dropped", "collector",
+		"Series of tenants that are left out, as they are past a cap. The report names the namespaces.")
 	findingsMetric = sharedMetrics.Gauge("cozystack_exporter_findings", "check severity",
 		"Findings of the check, accepted ones included. "+
 			"It is 0 if there are none, and left out while the check's collector is not working.")
@@ -71,7 +73,12 @@ func sharedSamples(rounds []round) metric.Samples {
 		s.Flag(presentMetric, last.state() != report.Absent, last.collector)
 		s.Add(durationMetric, last.duration.Seconds(), last.collector)
 		s.Add(lastSuccessMetric, float64(max(last.lastSuccess.UnixMilli(), 0))/1000, last.collector)
-		sharedMirrors.sample(s, last.Findings)
+		s.Add(droppedMetric, float64(last.series().dropped.total()), last.collector)
+		for m, samples := range last.series().shared {
+			for _, sample := range samples {
+				s.Add(m, sample.Value, sample.Labels...)
+			}
+		}
 	}
 	countFindings(s, rounds)
 	return s

@@ -105,6 +105,9 @@ func (r round) summarize(fromFiles bool, now time.Time) report.Collector {
 	for _, gap := range r.Gaps {
 		c.AddGap(gap)
 	}
+	if dropped := r.series().dropped; len(dropped) > 0 {
+		c.AddGap(domain.Gap{Note: dropped.note()})
+	}
 	if fromFiles && c.State == report.Absent {
 		c.AddGap(domain.Gap{Area: r.collector}) // it may well be installed: the files just do not show it
 	}

@@ -81,3 +81,13 @@ func Lookup(name Name) (Definition, bool) {
 	e, found := index()[name]
 	return e.Definition, found
 }
+
+// Alerts reports whether a check's alert rests on a gauge.
+func Alerts(gauge string) bool {
+	for _, e := range index() {
+		if e.Gauge == gauge {
+			return true
+		}
+	}
+	return false
+}
