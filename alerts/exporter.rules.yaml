@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_object_not_judged[3m])) == 1
               unless ignoring (subject, reason)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="ObjectNotJudged", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="ObjectNotJudged"} < 900
               )
             )

@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_deadlock[3m])) == 1
               unless ignoring (release_namespace, release, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="HelmReleaseDeadlock", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseDeadlock"} < 1200
               )
             )
@@ -35,7 +35,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_dependency_missing[3m])) == 1
               unless ignoring (release_namespace, release, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="HelmReleaseDependencyMissing", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseDependencyMissing"} < 900
               )
             )
@@ -56,7 +56,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_needs_action[3m])) == 1
               unless ignoring (release_namespace, release, cause, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="HelmReleaseNeedsAction", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseNeedsAction"} < 900
               )
             )
@@ -77,7 +77,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_stuck[3m])) == 1
               unless ignoring (release_namespace, release, cause, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="HelmReleaseStuck", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseStuck"} < 900
               )
             )
@@ -98,7 +98,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_source_not_ready[3m])) == 1
               unless ignoring (kind, source_namespace, source, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="SourceNotReady", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SourceNotReady"} < 900
               )
             )
@@ -119,7 +119,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_package_blocked[3m])) == 1
               unless ignoring (package, cause, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="PackageBlocked", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="PackageBlocked"} < 900
               )
             )
@@ -140,7 +140,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_upgrade_hazard[3m])) == 1
               unless ignoring (release_namespace, release, hazard, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="flux"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="UpgradeHazard", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="UpgradeHazard"} < 1800
               )
             )

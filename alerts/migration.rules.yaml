@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_at_risk[3m])) == 1
               unless ignoring (release_namespace, kubernetes_cluster, node_group, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="NodeGroupAtRisk", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupAtRisk"} < 60
               )
             )
@@ -35,7 +35,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_seaweedfs_database_at_risk[3m])) == 1
               unless ignoring (release_namespace, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="SeaweedFSDatabaseAtRisk", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SeaweedFSDatabaseAtRisk"} < 60
               )
             )
@@ -56,7 +56,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_migration_stuck[3m])) == 1
               unless ignoring (collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="MigrationStuck", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="MigrationStuck"} < 1800
               )
             )
@@ -77,7 +77,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_state{state=~"name_collision|at_risk|partial|orphaned|skipped"}[3m])) == 1
               unless ignoring (release_namespace, kubernetes_cluster, node_group, state, reason, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="NodeGroupUnadopted", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupUnadopted"} < 900
               )
             ))
@@ -99,7 +99,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_state{state="will_skip"}[3m])) == 1
               unless ignoring (release_namespace, kubernetes_cluster, node_group, state, reason, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="NodeGroupWillBeSkipped", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupWillBeSkipped"} < 900
               )
             )
@@ -120,7 +120,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_nodegroup_version_ahead[3m])) == 1
               unless ignoring (release_namespace, kubernetes_cluster, node_group, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="NodeGroupVersionAhead", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="NodeGroupVersionAhead"} < 1800
               )
             )
@@ -141,7 +141,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_kubernetes_ingress_without_nodegroup[3m])) == 1
               unless ignoring (release_namespace, kubernetes_cluster, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="migration"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="IngressWithoutNodeGroup", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="IngressWithoutNodeGroup"} < 1800
               )
             )

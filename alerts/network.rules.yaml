@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_northd_down[3m])) == 1
               unless ignoring (collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNNorthdDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNNorthdDown"} < 60
               )
             )
@@ -35,7 +35,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_northd_stalled[3m])) == 1
               unless ignoring (collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNNorthdStalled", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNNorthdStalled"} < 60
               )
             )
@@ -56,7 +56,7 @@ spec:
               max without (instance, pod, exported_node, pod_template_hash) (label_replace(last_over_time(cozystack_kubeovn_component_down[3m]), "node", "$1", "exported_node", "(.+)")) == 1
               unless ignoring (component, node, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="KubeOVNComponentDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="KubeOVNComponentDown"} < 300
               )
             )
@@ -77,7 +77,7 @@ spec:
               max without (instance, pod, exported_node, pod_template_hash) (label_replace(last_over_time(cozystack_ovn_chassis_missing[3m]), "node", "$1", "exported_node", "(.+)")) == 1
               unless ignoring (node, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNChassisMissing", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNChassisMissing"} < 300
               )
             )
@@ -98,7 +98,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_chassis_stale[3m])) == 1
               unless ignoring (chassis, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNChassisStale", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNChassisStale"} < 900
               )
             )
@@ -119,7 +119,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_subnet_exhausted[3m])) == 1
               unless ignoring (subnet, family, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="SubnetExhausted", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SubnetExhausted"} < 300
               )
             )
@@ -140,7 +140,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_pods_without_address[3m])) == 1
               unless ignoring (collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="network"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="PodsWithoutAddress", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="PodsWithoutAddress"} < 300
               )
             )

@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_split_brain[3m])) == 1
               unless ignoring (db, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNSplitBrain", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNSplitBrain"} < 60
               )
             )
@@ -35,7 +35,7 @@ spec:
               min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_has_quorum[3m])) == 0
               unless ignoring (db, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNQuorumLost", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNQuorumLost"} < 60
               )
             )
@@ -56,7 +56,7 @@ spec:
               min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_storage_ok[3m])) == 0
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNStorageFailed", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNStorageFailed"} < 60
               )
             )
@@ -77,7 +77,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_server_stale[3m])) == 1
               unless ignoring (db, server_id, address, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNStaleServer", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNStaleServer"} < 300
               )
             )
@@ -98,7 +98,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_down[3m])) == 1
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberDown"} < 600
               )
             )
@@ -109,7 +109,7 @@ spec:
             exported_instance: "{{ $labels.db }}/{{ $labels.member }}"
           annotations:
             summary: An OVN member is down.
-            description: "{{ $labels.member }} has no running pod, or its {{ $labels.db }} database does not answer.{{ with printf \"cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}\" $labels.db $labels.member | query }} Its node is {{ . | first | label \"node\" }}.{{ end }}"
+            description: "{{ $labels.member }} has no running pod, or its {{ $labels.db }} database does not answer.{{ with printf \"cozystack_ovn_member_node{db='%s',member='%s'}\" $labels.db $labels.member | query }} Its node is {{ . | first | label \"member_node\" }}.{{ end }}"
             runbook_url: RUNBOOK_BASE_URL/OVNMemberDown.md
 
         - alert: OVNMemberUnreachable
@@ -119,7 +119,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_unreachable[3m])) == 1
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberUnreachable", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberUnreachable"} < 600
               )
             )
@@ -140,7 +140,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_not_in_cluster[3m])) == 1
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberNotInCluster", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberNotInCluster"} < 600
               )
             )
@@ -161,7 +161,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_disconnected[3m])) == 1
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberDisconnected", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberDisconnected"} < 300
               )
             )
@@ -182,7 +182,7 @@ spec:
               min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_link_up[3m])) == 0
               unless ignoring (db, member, peer, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNLinkDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNLinkDown"} < 600
               )
             )
@@ -203,7 +203,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_divergence{aspect!="cluster_id"}[3m])) > 0
               unless ignoring (db, aspect, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNViewsDiverge", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNViewsDiverge"} < 600
               )
             )
@@ -224,7 +224,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_lag_entries[3m])) > 1000
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNFollowerLagging", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNFollowerLagging"} < 600
               )
             )
@@ -245,7 +245,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_leader_label_wrong[3m])) == 1
               unless ignoring (db, member, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="ovn"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNLeaderLabelWrong", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNLeaderLabelWrong"} < 300
               )
             )

@@ -14,7 +14,7 @@ spec:
               min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_apps_api_probe_success[3m])) == 0
               unless ignoring (probe, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="AppsAPIBroken", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="AppsAPIBroken"} < 600
               )
             )
@@ -35,7 +35,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_workload_not_operational[3m])) == 1
               unless ignoring (workload_namespace, workload, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="WorkloadNotOperational", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="WorkloadNotOperational"} < 1200
               )
             )
@@ -56,7 +56,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_object_misplaced[3m])) == 1
               unless ignoring (object_namespace, object, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="CozystackObjectMisplaced", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="CozystackObjectMisplaced"} < 900
               )
             )
@@ -77,7 +77,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_component_version_skew[3m])) == 1
               unless ignoring (component, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="platform"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="ComponentVersionSkew", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="ComponentVersionSkew"} < 3600
               )
             )

@@ -41,8 +41,9 @@ const (
 	replicaLabels = "instance, pod, node, pod_template_hash"
 	// replicaLabelsBesideNode are the same, for an alert that keeps a label node of its own.
 	replicaLabelsBesideNode = "instance, pod, exported_node, pod_template_hash"
-	// alertLabels are what ALERTS has beyond the labels of the expression. vmalert adds alertgroup.
-	alertLabels = "alertname, alertstate, alertgroup, severity, service, exported_instance"
+	// alertLabels are what ALERTS has beyond the labels of the expression. vmalert adds alertgroup,
+	// and keeps the scrape's label service as exported_service where that differs from ours.
+	alertLabels = "alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance"
 )
 
 // gaugeExpression is the gauge now, or else its last value while no replica can

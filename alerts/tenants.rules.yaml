@@ -14,7 +14,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_tenant_hash_state{state="source_missing"}[3m])) == 1
               unless ignoring (tenant_namespace, check, state, reason, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="tenants"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="TenantValuesSourceMissing", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="TenantValuesSourceMissing"} < 900
               )
             )
@@ -35,7 +35,7 @@ spec:
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_tenant_hash_drift[3m])) == 1
               unless ignoring (tenant_namespace, check, collector)
               max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success{collector="tenants"}) == 1
-              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_instance) (
+              and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="TenantHashDrift", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="TenantHashDrift"} < 1500
               )
             )

@@ -32,6 +32,8 @@ var (
 		"1 if the member gave a view, or answered as a standalone database.")
 	infoMetric = metrics.Gauge("cozystack_ovn_member_info", "db member node address cluster_id server_id",
 		"1 for each member that gave a view.")
+	nodeMetric = metrics.Gauge("cozystack_ovn_member_node", "db member member_node",
+		"1 for each member whose node is known, also while it is down.")
 	viewMetric = metrics.Gauge("cozystack_ovn_member_view", "db member server_id address",
 		"1 for each row of the member's own Servers list.")
 	statusMetric = metrics.Gauge("cozystack_ovn_member_status", "db member status",
@@ -113,6 +115,9 @@ func sampleMember(s metric.Samples, db string, member raft.Member) {
 	metric.AddIfKnown(s, lagMetric, member.Lag, db, member.Name)
 	s.FlagIfKnown(storageMetric, member.StorageOK, db, member.Name)
 	s.FlagIfKnown(okToStopMetric, member.OKToStop, db, member.Name, member.Node)
+	if member.Node != "" {
+		s.Add(nodeMetric, 1, db, member.Name, member.Node)
+	}
 	if member.View != nil {
 		sampleView(s, db, member)
 	}

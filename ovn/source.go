@@ -22,7 +22,7 @@ type source struct {
 	pods         *kube.View[raft.Pod]
 	deployments  *kube.View[raft.Workload]
 	statefulSets *kube.View[raft.Workload]
-	nodes        *kube.View[string]
+	nodes        *kube.View[raft.Node]
 	prober       *probe.Prober
 	elsewhere    func(context.Context) []string
 	elections    map[string]*raft.Elections
@@ -45,13 +45,11 @@ func newSource(ctx context.Context, hub *kube.Hub, options domain.OVNOptions) *s
 			raft.TrimPod),
 		deployments:  workloads("deployments"),
 		statefulSets: workloads("statefulsets"),
-		nodes: kube.Watch(hub, kube.Nodes(), func(o *kube.Object) (string, bool) {
-			return kube.Readiness(o), true
-		}),
-		elsewhere: finderOf(hub, options),
-		names:     map[string]map[string]raft.Name{},
-		prober:    probe.New(ctx, hub.Exec, options.Timeout),
-		elections: map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
+		nodes:        kube.Watch(hub, kube.Nodes(), raft.TrimNode),
+		elsewhere:    finderOf(hub, options),
+		names:        map[string]map[string]raft.Name{},
+		prober:       probe.New(ctx, hub.Exec, options.Timeout),
+		elections:    map[string]*raft.Elections{"nb": raft.NewElections(), "sb": raft.NewElections()},
 	}
 }
 

@@ -81,6 +81,8 @@ tests:
       - *working
       - series: 'cozystack_ovn_member_down{job="cozystack-exporter", cluster="eu", instance="a", db="nb", member="ovn-central-3"}'
         values: 0x4 1x11 0
+      - series: 'cozystack_ovn_member_node{job="cozystack-exporter", cluster="eu", instance="a", node="exporters-own", db="nb", member="ovn-central-3", member_node="cp3"}'
+        values: 1x16
     alert_rule_test:
       - {alertname: OVNMemberDown, eval_time: 14m}
       - alertname: OVNMemberDown
@@ -89,7 +91,7 @@ tests:
           - exp_labels: {severity: warning, service: cozystack-exporter, exported_instance: nb/ovn-central-3, job: cozystack-exporter, cluster: eu, db: nb, member: ovn-central-3}
             exp_annotations:
               summary: An OVN member is down.
-              description: "ovn-central-3 has no running pod, or its nb database does not answer."
+              description: "ovn-central-3 has no running pod, or its nb database does not answer. Its node is cp3."
               runbook_url: RUNBOOK_BASE_URL/OVNMemberDown.md
       - {alertname: OVNMemberDown, eval_time: 17m}
 

@@ -71,9 +71,9 @@ func ovnChecks() []Definition {
 			Summary:   "An OVN member is down.",
 			Description: "<member> has no running pod, or its <db> database does not answer." +
 				// The gauge has no label node, so the name is looked up.
-				`{{ with printf "cozystack_ovn_member_ok_to_stop{db='%s',member='%s',node!=''}" $labels.db ` +
+				`{{ with printf "cozystack_ovn_member_node{db='%s',member='%s'}" $labels.db ` +
 				`$labels.member | query }}` +
-				` Its node is {{ . | first | label "node" }}.{{ end }}`,
+				` Its node is {{ . | first | label "member_node" }}.{{ end }}`,
 			Subject: "<db>/<member>",
 		},
 		{

@@ -32,3 +32,16 @@ func ImageOf(reference string) (name, tag string) {
 	name, tag, _ = strings.Cut(path.Base(undigested), ":")
 	return name, tag
 }
+
+// Addresses lists those of a Node.
+func Addresses(o *Object) (addresses []string) {
+	status, _ := Decode[struct {
+		Addresses []struct {
+			Address string `json:"address"`
+		} `json:"addresses"`
+	}](o.Status)
+	for _, a := range status.Addresses {
+		addresses = append(addresses, a.Address)
+	}
+	return addresses
+}

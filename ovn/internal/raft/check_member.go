@@ -1,6 +1,7 @@
 package raft
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -34,7 +35,8 @@ func (j *judgement) memberChecks() []memberCheck {
 func (j *judgement) checkMembers() {
 	checks := j.memberChecks()
 	for _, m := range j.members {
-		result := Member{Name: m.name, Node: m.pod.Node, State: m.State, View: m.View, Lag: j.lag(m)}
+		node := cmp.Or(m.pod.Node, m.nodeAtAddress)
+		result := Member{Name: m.name, Node: node, State: m.State, View: m.View, Lag: j.lag(m)}
 		result.OKToStop = j.survivesWithout(func(other *member) bool { return other == m })
 		j.checkStorageWasRead(m)
 		if failed := storageFailure(m) != ""; failed || m.Storage != "" {

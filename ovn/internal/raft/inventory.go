@@ -14,10 +14,32 @@ type Inventory struct {
 	Namespace string
 	Pods      []Pod
 	Workloads []Workload
-	// Nodes gives the status of each node's Ready condition, as far as it is known.
-	Nodes map[kube.Key]string
+	Nodes     map[kube.Key]Node
 	// Outdated is set while the API server cannot confirm the rest.
 	Outdated error
+}
+
+// Node is the status of a node's Ready condition, as far as it is known, and its addresses.
+type Node struct {
+	Ready     string
+	Addresses []string
+}
+
+// TrimNode keeps what a Node has of it.
+func TrimNode(o *kube.Object) (Node, bool) { return Node{kube.Readiness(o), kube.Addresses(o)}, true }
+
+// nodeAt is empty unless exactly one node has the address.
+func (inv Inventory) nodeAt(address string) string {
+	var names []string
+	for key, n := range inv.Nodes {
+		if slices.Contains(n.Addresses, address) {
+			names = append(names, key.Name)
+		}
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
 }
 
 // expectedHosts prefers the workload's NODE_IPS, which pods only catch up with.
@@ -87,7 +109,7 @@ func byLikelihood(a, b Pod) int {
 
 func (inv Inventory) memberOf(p Pod, db central.Database, a status.Answer) member {
 	m := member{name: p.Pod.Name, pod: p.Container, version: p.version, hosts: slices.Clone(p.hosts), Answer: a}
-	if ready := inv.Nodes[kube.Key{Name: p.Node}]; ready != "" {
+	if ready := inv.Nodes[kube.Key{Name: p.Node}].Ready; ready != "" {
 		m.nodeLost = ready != "True"
 	}
 	if p.Stopped != "" {
@@ -123,6 +145,7 @@ func (inv Inventory) fillByAddress(s *Snapshot, hosts []string, idle []member) {
 		if i := slices.IndexFunc(idle, hasHost); i >= 0 {
 			m = idle[i]
 		}
+		m.nodeAtAddress = inv.nodeAt(host)
 		s.members = append(s.members, m)
 	}
 }

@@ -34,6 +34,8 @@ type member struct {
 	pod central.Container
 	// nodeLost is true if Kubernetes says that the pod's node is not Ready.
 	nodeLost bool
+	// nodeAtAddress names the node of a member that has no running pod.
+	nodeAtAddress string
 	// version is the tag of the pod's image.
 	version string
 	// hosts are the IP addresses and DNS names that Raft may know it by.
