@@ -39,7 +39,7 @@ func kindsOf(t *testing.T, manifest string) string {
 func TestTheManifestIsCurrent(t *testing.T) {
 	const header = "# Rendered from the chart by \"make generate\". Set the image before you apply it.\n" +
 		"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: " + chart +
-		"\n  labels: {pod-security.kubernetes.io/enforce: restricted}\n"
+		"\n  labels: {pod-security.kubernetes.io/enforce: restricted, cozystack.io/system: \"true\"}\n"
 	// Versions of Helm differ in the empty lines between documents.
 	golden.Check(t, "manifest.yaml", header+strings.ReplaceAll(render(t), "\n\n", "\n"))
 }
@@ -53,26 +53,26 @@ func TestValueSets(t *testing.T) {
 	}{
 		"defaults": {
 			kinds: "ClusterRole ClusterRoleBinding Deployment Role RoleBinding Service ServiceAccount" + policy,
-			has:   []string{"httpGet", "readOnlyRootFilesystem: true", "--collector.network"},
+			has:   []string{"httpGet", "readOnlyRootFilesystem: true", "GOMEMLIMIT", "--collector.network"},
 			lacks: []string{"COZYSTACK_EXPORTER", "hostNetwork", `"*"`, "[*"},
 		},
 		"Cozystack": {
 			args: []string{"--values=" + chart + "/values-cozystack.yaml"},
-			kinds: "ClusterRole ClusterRoleBinding Deployment GrafanaDashboard PodDisruptionBudget PrometheusRule " +
-				"Role RoleBinding Service ServiceAccount ServiceMonitor" + policy,
-			has: []string{"topologySpreadConstraints", "namespace: tenant-root",
+			kinds: "ClusterRole ClusterRoleBinding Deployment GrafanaDashboard NetworkPolicy PodDisruptionBudget " +
+				"PrometheusRule Role RoleBinding Service ServiceAccount ServiceMonitor" + policy,
+			has: []string{"topologySpreadConstraints", "namespace: tenant-root", "metadata.name: cozy-monitoring",
 				".svc:19642/runbooks/OVNQuorumLost.md", "{{ $labels.db }}"},
 			lacks: []string{"RUNBOOK_BASE_URL", "ovn_cluster_quorum"},
 		},
 		"plain Kube-OVN before 1.30": {
-			args: []string{"--kube-version=1.29.0",
+			args: []string{"--kube-version=1.29.0", "--set=admissionPolicy.enabled=false,resources.limits=null",
 				"--set=ovn.namespace=kube-system,prometheusRule.enabled=true,prometheusRule.plungerCompatibility=true",
 				"--set=collectors.tenants=false,collectors.migration=false,collectors.flux=false," +
 					"collectors.platform=false,runbookBaseURL=https://example.org/r/"},
 			kinds: "ClusterRole ClusterRoleBinding Deployment PrometheusRule Role RoleBinding Service ServiceAccount",
 			has: []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md",
 				"ovn_cluster_quorum", "OVNNorthdDown"},
-			lacks: []string{"secrets", "helmreleases", "TenantHashDrift"},
+			lacks: []string{"secrets", "helmreleases", "TenantHashDrift", "GOMEMLIMIT"},
 		},
 		"every other knob, without ovn": {
 			args: []string{"--set=collectors.ovn=false,hostNetwork=true,web.configSecret=web," +
@@ -87,7 +87,7 @@ func TestValueSets(t *testing.T) {
 				"Service ServiceAccount",
 			has: []string{"tcpSocket", "secretName: web", "example.org/hook", "cozystack-exporter@sha256:00",
 				`grafana_dashboard: "1"`, "operator: Exists", "cozystack-ovn.json", "reason: retired",
-				"--accept=/etc/accept/accept.yaml", "--no-collector.network"},
+				"--accept=/etc/accept/accept.yaml", "--no-collector.network", "- podSelector: {}"},
 			lacks: []string{"pods/exec", "httpGet", "subnets"},
 		},
 	} {
@@ -113,6 +113,13 @@ func TestTheSchemaRefusesMistakes(t *testing.T) {
 			!strings.Contains(string(out), "schema") {
 			t.Errorf("%s was let through", mistake)
 		}
+	}
+}
+
+func TestExecIsNotGrantedUnguardedUnlessThatIsAskedFor(t *testing.T) {
+	out, err := lab.Command("helm", "template", "./"+chart, "--kube-version=1.29.0").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "admissionPolicy.enabled=false") {
+		t.Errorf("%v: %s", err, out)
 	}
 }
 

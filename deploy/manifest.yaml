@@ -3,7 +3,7 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: cozystack-exporter
-  labels: {pod-security.kubernetes.io/enforce: restricted}
+  labels: {pod-security.kubernetes.io/enforce: restricted, cozystack.io/system: "true"}
 ---
 # Source: cozystack-exporter/templates/serviceaccount.yaml
 apiVersion: v1
@@ -170,6 +170,11 @@ spec:
             - --log.level=info
             - --log.format=logfmt
             - --web.listen-address=:19642
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef:
+                  resource: limits.memory
           ports:
             - {name: http, containerPort: 19642}
           livenessProbe:

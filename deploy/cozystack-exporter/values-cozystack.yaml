@@ -10,3 +10,10 @@ dashboards:
   namespace: tenant-root
   grafanaDashboard:
     enabled: true
+
+# The page and the report name every tenant's troubles. kubectl port-forward is not affected.
+networkPolicy:
+  enabled: true
+  from:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: cozy-monitoring}

@@ -54,7 +54,7 @@ serviceAccount:
   create: true
   name: ""
   annotations: {}
-# Lets the service account exec only the probe script. Left out where the API is not served (before Kubernetes 1.30).
+# Lets the service account exec only the probe script. Before Kubernetes 1.30, the chart installs only if this is off.
 admissionPolicy:
   enabled: true
 
@@ -128,7 +128,7 @@ alertmanagerConfig:
 
 networkPolicy:
   enabled: false
-  # The peers that may connect. Empty allows any, but only to web.port.
+  # The peers that may connect to web.port. Empty admits only the pods of the release's own namespace.
   from: []
 
 dashboards:

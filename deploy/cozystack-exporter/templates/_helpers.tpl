@@ -55,7 +55,12 @@ metadata:
 {{/* "helm template" knows no kinds, so the version of Kubernetes counts too. */}}
 {{- define "exporter.hasPolicy" -}}
 {{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
-{{- if and .Values.collectors.ovn .Values.admissionPolicy.enabled $served }}true{{ end -}}
+{{- if and .Values.collectors.ovn .Values.admissionPolicy.enabled -}}
+{{- if not $served -}}
+{{- fail (printf "This cluster has no ValidatingAdmissionPolicy (Kubernetes 1.30), so the exporter's account could run any command in any pod of %s. To accept that, set admissionPolicy.enabled=false. To do without exec, set collectors.ovn=false." .Values.ovn.namespace) -}}
+{{- end -}}
+true
+{{- end -}}
 {{- end -}}
 
 {{/*
@@ -74,4 +79,15 @@ script first in each of the policy's annotations that end in "scripts".
 {{- end -}}
 {{- end -}}
 {{- $scripts | compact | uniq | toJson -}}
+{{- end -}}
+
+{{/* Go collects garbage harder as it nears GOMEMLIMIT. Without a limit, the field would give the node's memory. */}}
+{{- define "exporter.env" -}}
+{{- $env := .Values.extraEnv -}}
+{{- $names := list -}}
+{{- range $env }}{{ $names = append $names .name }}{{ end -}}
+{{- if and (dig "limits" "memory" "" .Values.resources) (not (has "GOMEMLIMIT" $names)) -}}
+{{- $env = prepend $env (dict "name" "GOMEMLIMIT" "valueFrom" (dict "resourceFieldRef" (dict "resource" "limits.memory"))) -}}
+{{- end -}}
+{{- toYaml $env -}}
 {{- end -}}

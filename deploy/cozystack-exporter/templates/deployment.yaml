@@ -71,7 +71,7 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.extraEnv }}
+          {{- with include "exporter.env" . | fromYamlArray }}
           env:
             {{- toYaml . | nindent 12 }}
           {{- end }}

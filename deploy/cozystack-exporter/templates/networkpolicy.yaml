@@ -11,8 +11,6 @@ spec:
   ingress:
     - ports:
         - {protocol: TCP, port: {{ .Values.web.port }}}
-      {{- with .Values.networkPolicy.from }}
       from:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
+        {{- default (list (dict "podSelector" (dict))) .Values.networkPolicy.from | toYaml | nindent 8 }}
 {{- end }}
