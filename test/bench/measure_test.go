@@ -12,6 +12,9 @@ import (
 	"cozystack-exporter/test/lab"
 )
 
+// startLimit only bounds a failure.
+const startLimit = 5 * time.Minute
+
 // figures are a benchmark's results, by unit.
 type figures map[string]float64
 
@@ -93,7 +96,7 @@ func steadyMiB(daemons ...*lab.Daemon) []float64 {
 }
 
 func awaitStatus(b *testing.B, daemon *lab.Daemon, want string) {
-	lab.Eventually(b, 5*time.Minute, func() error {
+	lab.Eventually(b, startLimit, func() error {
 		if report := daemon.Report(); report.Status != want {
 			return fmt.Errorf("%.2000s", fmt.Sprint(report))
 		}

@@ -4,18 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path"
 	"strings"
 	"testing"
 	"time"
-
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"cozystack-exporter/test/lab"
 )
@@ -27,17 +20,11 @@ type replay struct {
 	lists map[string]*bytes.Buffer
 	// changes go to the watch on HelmReleases.
 	changes chan []byte
-	rest    http.Handler
 }
 
 // startReplay returns the flag that leads to it.
 func startReplay(b *testing.B, cluster *lab.Cluster, objects []lab.Object) (*replay, string) {
-	config := lab.Must(clientcmd.BuildConfigFromFlags("", cluster.Kubeconfig))(b)
-	config.NextProtos = []string{"http/1.1"} // for the upgrade of an exec
-	proxy := httputil.NewSingleHostReverseProxy(lab.Must(url.Parse(config.Host))(b))
-	proxy.Transport = lab.Must(rest.TransportFor(config))(b)
-	proxy.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug)
-	r := &replay{lists: map[string]*bytes.Buffer{}, changes: make(chan []byte, 1000), rest: proxy}
+	r := &replay{lists: map[string]*bytes.Buffer{}, changes: make(chan []byte, 1000)}
 	for _, object := range objects {
 		plural := strings.ToLower(object["kind"].(string)) + "s"
 		if r.lists[plural] == nil {
@@ -47,18 +34,16 @@ func startReplay(b *testing.B, cluster *lab.Cluster, objects []lab.Object) (*rep
 		}
 		lab.Check(b, json.NewEncoder(r.lists[plural]).Encode(object))
 	}
-	server := httptest.NewUnstartedServer(r)
-	server.Config.ErrorLog = proxy.ErrorLog
-	server.StartTLS()
-	b.Cleanup(func() { server.CloseClientConnections(); server.Close() })
-	return r, "--kubeconfig=" + lab.WriteKubeconfig(b, server.Listener.Addr().String(), "{}")
+	return r, "--kubeconfig=" + cluster.StartProxy(b, r.serve)
 }
 
-func (r *replay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+func (r *replay) serve(w http.ResponseWriter, request *http.Request, server http.Handler) {
 	plural := path.Base(request.URL.Path)
 	switch items := r.lists[plural]; {
 	case items == nil:
-		r.rest.ServeHTTP(w, request)
+		server.ServeHTTP(w, request)
+	case request.URL.Query().Has("watch") && request.URL.Query().Get("resourceVersion") == "0":
+		_, _ = fmt.Fprint(w, `{"type":"ADDED","object":{}}`) // as a server answers the exporter's test of a quiet watch
 	case request.URL.Query().Has("watch"):
 		r.watch(w, request, map[string]chan []byte{"helmreleases": r.changes}[plural])
 	default:
