@@ -23,7 +23,8 @@ spec: {selector: {matchLabels: {a: b}},
 		lab.Condition("Ready", "False", "UpgradeFailed", `Helm upgrade failed: StatefulSet.apps "agent" is invalid: `+
 			"spec: Forbidden: updates to statefulset spec for fields other than replicas are forbidden")))
 	report, _ := exporter().Once(t, only("flux", "--kubeconfig="+host.Kubeconfig, "--context=lab")...)
-	remedy := report.Findings[0].Commands()
+	// The lab has no garbage collector to finish the deletion.
+	remedy := strings.ReplaceAll(report.Findings[0].Commands(), "--cascade=orphan", "--cascade=orphan --wait=false")
 	exists := func(c *lab.Cluster) bool {
 		const kept = `kubectl -n cozy-monitoring get statefulsets -o 'jsonpath={.items[*].metadata}'`
 		metadata := c.Shell(t, kept)
