@@ -25,27 +25,60 @@ type Accepted struct {
 	Until  string `json:"until,omitempty"`
 }
 
-// Accept moves the findings that an entry covers. The notes name the entries that covered none.
+// Accept moves the findings that an entry covers, and with a root all that follows from it alone,
+// unless that is critical. The notes name the entries that covered none.
 func Accept(
 	entries []Acceptance, findings []Finding, now time.Time,
 ) (open []Finding, accepted []Accepted, notes []string) {
 	open = make([]Finding, 0, len(findings))
 	accepted = []Accepted{}
-	used := make([]bool, len(entries))
+	covering, used := coverage(entries, findings, now)
 	for _, f := range findings {
-		var first *Acceptance
+		if entry := entryFor(&f, covering); entry == nil {
+			open = append(open, f)
+		} else {
+			accepted = append(accepted, Accepted{Finding: f, Reason: entry.reason, Until: entry.until})
+		}
+	}
+	return open, accepted, notesOn(entries, used, now)
+}
+
+// coverage gives the first entry that covers each finding, by its identity.
+func coverage(entries []Acceptance, findings []Finding, now time.Time) (covering map[string]*Acceptance, used []bool) {
+	covering = map[string]*Acceptance{}
+	used = make([]bool, len(entries))
+	for _, f := range findings {
 		for i, e := range entries {
 			if !e.expired(now) && e.covers(f) {
 				used[i] = true
-				first = cmp.Or(first, &entries[i])
+				covering[f.Identity()] = cmp.Or(covering[f.Identity()], &entries[i])
 			}
 		}
-		if first == nil {
-			open = append(open, f)
-		} else {
-			accepted = append(accepted, Accepted{Finding: f, Reason: first.reason, Until: first.until})
+	}
+	return covering, used
+}
+
+// entryFor is nil for a finding that stays open. Its cause is then a root that does too, if there is one.
+func entryFor(f *Finding, covering map[string]*Acceptance) *Acceptance {
+	if len(covering) == 0 {
+		return nil
+	}
+	if own := covering[f.Identity()]; own != nil {
+		return own
+	}
+	for i, root := range f.Roots {
+		if covering[root.Identity()] == nil {
+			f.CausedBy = &f.Roots[i]
+			return nil
 		}
 	}
+	if f.CausedBy == nil || f.Severity == Critical {
+		return nil
+	}
+	return covering[f.CausedBy.Identity()]
+}
+
+func notesOn(entries []Acceptance, used []bool, now time.Time) (notes []string) {
 	for i, e := range entries {
 		if e.expired(now) {
 			notes = append(notes, fmt.Sprintf("the entry for %s on line %d expired (until %s), and accepts nothing",
@@ -55,7 +88,7 @@ func Accept(
 				e.line))
 		}
 	}
-	return open, accepted, notes
+	return notes
 }
 
 func (e Acceptance) expired(now time.Time) bool { return e.until != "" && !now.Before(e.expires) }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,16 @@ type Finding struct {
 	// Blocked counts the HelmReleases that wait on a root, and Chain sums them up, nearest first.
 	Blocked *int     `json:"blocked,omitempty"`
 	Chain   []string `json:"chain,omitempty"`
+	// CausedBy is the root that it follows from. Roots has all of them, if there are several.
+	CausedBy *Cause  `json:"caused_by,omitempty"`
+	Roots    []Cause `json:"-"`
+	// Hits are the applications that it takes down, or leaves degraded.
+	Hits []Hit `json:"hits,omitempty"`
+	// A finding follows from those that are About something that it Needs.
+	About []Thing `json:"-"`
+	Needs []Thing `json:"-"`
+	// HoldsUp lists the namespaces of the releases that wait for it.
+	HoldsUp []string `json:"-"`
 	// Message is Flux's own text, which can quote values. It is set only on request.
 	Message string `json:"message,omitempty"`
 	// Since is when a running exporter first saw the finding.
@@ -129,4 +140,14 @@ func (l Labels) Namespace() string {
 		return namespace
 	}
 	return ""
+}
+
+var placePattern = regexp.MustCompile(`<\w+>`)
+
+// Subject names what a finding is about, in the few words of its alert.
+func (f Finding) Subject() string {
+	subject := placePattern.ReplaceAllStringFunc(index()[f.Check].Subject, func(place string) string {
+		return f.Labels[strings.Trim(place, "<>")]
+	})
+	return strings.Trim(subject, "/")
 }
