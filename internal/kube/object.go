@@ -45,15 +45,32 @@ type Object struct {
 	Spec   json.RawMessage `json:"spec"`
 	Status json.RawMessage `json:"status"`
 	Data   json.RawMessage `json:"data"`
+	EventFields
 	// Row is true of an object that was rebuilt from a row of kubectl's table.
 	// It has a name, an age and a state; what it lacks is unknown, not empty.
 	Row bool `json:"-"`
+}
+
+// EventFields are what an Event has in place of a spec and a status.
+type EventFields struct {
+	InvolvedObject json.RawMessage `json:"involvedObject"`
+	Type           json.RawMessage `json:"type"`
+	Reason         json.RawMessage `json:"reason"`
+	Message        json.RawMessage `json:"message"`
+	LastTimestamp  json.RawMessage `json:"lastTimestamp"`
+	Series         json.RawMessage `json:"series"`
 }
 
 // Owner is an entry of ownerReferences.
 type Owner struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
+}
+
+// ObjectName is a reference from one object to another.
+type ObjectName struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
 }
 
 // Time reads a timestamp of an object. It is zero if there is none.
@@ -72,6 +89,20 @@ func Later(a, b time.Time) time.Time {
 
 // Created returns when the object was made.
 func (o *Object) Created() time.Time { return Time(o.Metadata.CreationTimestamp) }
+
+// LastWrite is when anyone last wrote to a subresource, or with "" to the object itself. Files mostly do not say.
+func (o *Object) LastWrite(subresource string) (latest time.Time) {
+	writes, _ := Decode[[]struct {
+		Time        string `json:"time"`
+		Subresource string `json:"subresource"`
+	}](o.Metadata.ManagedFields)
+	for _, write := range writes {
+		if write.Subresource == subresource {
+			latest = Later(latest, Time(write.Time))
+		}
+	}
+	return latest
+}
 
 // Key returns the object's namespace and name.
 func (o *Object) Key() Key { return Key{o.Metadata.Namespace, o.Metadata.Name} }

@@ -18,6 +18,9 @@ type View[T any] struct {
 	budget *Budget[T]
 	ledger *ledger
 
+	// changed, if set, hears of each difference that Sync applies.
+	changed func(key Key, old, current T)
+
 	items    map[Key]T
 	revision uint64
 	err      error
@@ -51,6 +54,13 @@ func Watch[T any](h *Hub, r Resource, trim func(*Object) (T, bool)) *View[T] {
 // Within gives the view a budget. Like Watch, it must be called before any view is read.
 func (v *View[T]) Within(budget Budget[T]) *View[T] {
 	v.budget = &budget
+	return v
+}
+
+// OnChange has Sync report each difference, so that a reader can keep an index.
+// The zero value stands for an object that was not there, or is gone.
+func (v *View[T]) OnChange(changed func(key Key, old, current T)) *View[T] {
+	v.changed = changed
 	return v
 }
 
@@ -155,19 +165,40 @@ func (v *View[T]) take() (apply func()) {
 
 func (v *View[T]) apply(u updates[T]) {
 	if u.list != nil && len(u.list)+len(v.items) > 0 {
-		v.items = u.list
-		v.revision++
+		v.replaceAll(u.list)
 	}
 	for key, change := range u.changes {
-		switch old, had := v.items[key]; {
+		var current T
+		old, had := v.items[key]
+		switch {
 		case change == nil && had:
 			delete(v.items, key)
 		case change != nil && (!had || !reflect.DeepEqual(old, *change)):
-			v.items[key] = *change
+			current = *change
+			v.items[key] = current
 		default:
 			continue
 		}
 		v.revision++
+		if v.changed != nil {
+			v.changed(key, old, current)
+		}
+	}
+}
+
+func (v *View[T]) replaceAll(list map[Key]T) {
+	old := v.items
+	v.items = list
+	v.revision++
+	if v.changed == nil {
+		return
+	}
+	var none T
+	for key, item := range old {
+		v.changed(key, item, none)
+	}
+	for key, item := range list {
+		v.changed(key, none, item)
 	}
 }
 

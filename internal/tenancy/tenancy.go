@@ -74,3 +74,9 @@ func takeTurns[T any](items []T, groupOf func(T) string) []T {
 	}
 	return ordered
 }
+
+// Within reports whether a namespace is a tenant's own, or one below it.
+func Within(namespace, tenant string) bool {
+	below := IsTenant(tenant) && (tenant == Root || strings.HasPrefix(namespace, tenant+"-"))
+	return IsTenant(namespace) && (namespace == tenant || below)
+}
