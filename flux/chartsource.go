@@ -142,7 +142,7 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 		if kind == kindPackage && conflictOfUpdates.MatchString(ready.Message) {
 			// Ready keeps its time while it is False for one reason after another.
 			s.retrying = true
-			s.since = kube.Later(s.since, lastWrite(o, "status"))
+			s.since = kube.Later(s.since, o.LastWrite("status"))
 		}
 		if keepMessages {
 			s.message = telling.Message

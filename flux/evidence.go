@@ -80,13 +80,13 @@ func (e *podEvidence) search(ctx context.Context, cluster kube.Cluster, namespac
 	found := &namespaceEvidence{failing: map[ref]pod{}}
 	e.namespaces[namespace] = found
 	pods := kube.Resource{Plural: "pods", Namespace: namespace}
-	err := e.visit(ctx, cluster, pods, found.add)
+	err := e.visit(ctx, cluster, pods, func(o *kube.Object) { found.add(o, cluster.Now()) })
 	found.whole = err == nil && cluster.Holds(pods, namespace)
 	return found
 }
 
-func (n *namespaceEvidence) add(o *kube.Object) {
-	p, failing := trimPod(o)
+func (n *namespaceEvidence) add(o *kube.Object, now time.Time) {
+	p, failing := diagnose(o, now)
 	if !failing {
 		return
 	}

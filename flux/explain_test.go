@@ -84,7 +84,7 @@ func (s *snapshot) addPod(t *testing.T, name, replicaSet, status string) {
 		s.pods.namespaces = map[string]*namespaceEvidence{"ns": {failing: map[ref]pod{}, whole: true}}
 	}
 	s.pods.namespaces["ns"].add(kubetest.Object(t, "ns", name,
-		"metadata: {ownerReferences: [{kind: ReplicaSet, name: "+replicaSet+"}]}, status: {"+status+"}"))
+		"metadata: {ownerReferences: [{kind: ReplicaSet, name: "+replicaSet+"}]}, status: {"+status+"}"), s.now)
 }
 
 func TestNothingIsClaimedOfPodsThatWereNotSeen(t *testing.T) {

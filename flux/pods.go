@@ -5,78 +5,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
+	"time"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podstate"
 )
 
-// pod is one that is not ready.
+// pod is one that fails.
 type pod struct {
 	name string
-	// state says why, in a few fixed words.
-	state   string
-	crashed bool
+	podstate.Diagnosis
 }
 
-func trimPod(o *kube.Object) (pod, bool) {
-	status, _ := kube.Decode[corev1.PodStatus](o.Status)
-	p := pod{name: o.Metadata.Name}
-	p.state, p.crashed = stateOf(status)
-	return p, p.state != "" && !o.Deleting()
-}
-
-// stateOf is empty for a pod that is ready, or has finished well.
-func stateOf(status corev1.PodStatus) (state string, crashed bool) {
-	for _, c := range status.Conditions {
-		switch {
-		case c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue:
-			return "", false
-		case c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse &&
-			strings.Contains(strings.ToLower(c.Message), "volume"):
-			return "is unschedulable, waiting for a volume", false
-		case c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse:
-			return "is unschedulable", false
-		}
-	}
-	for _, c := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
-		state, crashed = containerState(c)
-		if state != "" {
-			return state, crashed
-		}
-	}
-	switch status.Phase {
-	case corev1.PodPending:
-		return "is pending", false
-	case corev1.PodRunning:
-		return "runs, but is not ready", false
-	case corev1.PodFailed:
-		return "has failed", false
-	default:
-		return "", false
-	}
-}
-
-func containerState(c corev1.ContainerStatus) (state string, crashed bool) {
-	if ended := c.State.Terminated; ended != nil && ended.ExitCode != 0 {
-		return fmt.Sprintf("has crashed with exit code %d", ended.ExitCode), false
-	}
-	if c.State.Waiting == nil {
-		return "", false
-	}
-	switch reason := reasonPattern.FindString(c.State.Waiting.Reason); {
-	case strings.Contains(reason, "Image"):
-		return "fails its image pull (" + reason + ")", false
-	case reason == "CrashLoopBackOff":
-		return "is in a crash loop (" + reason + ")", true
-	case reason == "ContainerCreating":
-		return "is waiting for a volume or a network (" + reason + ")", false
-	case reason == "PodInitializing":
-		return "", false
-	default:
-		return "cannot start (" + reason + ")", false
-	}
+func diagnose(o *kube.Object, now time.Time) (p pod, fails bool) {
+	read, _ := kube.PodOf(o)
+	p = pod{o.Metadata.Name, podstate.Of(o, read.Status).Diagnose(now, podstate.Evidence{})}
+	return p, p.Cause != "" && !o.Deleting()
 }
 
 // suffixPatterns match what each controller appends to its own name, for a pod whose owner is not known.
@@ -124,7 +69,7 @@ func (w *waits) explainWait(key kube.Key, t *trouble) (string, []check.Step) {
 		if len(t.objects) == 0 {
 			blamed = workload.String()
 		}
-		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, p.name, p.state),
+		return fmt.Sprintf("%s%s. Its pod %s %s", lead, blamed, p.name, p.Words),
 			append(lookAtPod(workload, p), w.whereToChange(key)...)
 	}
 	events := t.kubectl(t.namespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp")
@@ -157,13 +102,9 @@ func (w *waits) sawAllPodsOf(suspects []ref) bool {
 
 func lookAtPod(workload ref, p pod) []check.Step {
 	steps := check.Steps("Flux retries by itself once the pod can run. See why it cannot:",
-		check.Kubectl(workload.Namespace, "describe pod %s", p.name))
-	switch {
-	case p.crashed:
-		return append(steps, check.Kubectl(workload.Namespace, "logs %s --all-containers --previous --tail=30", p.name))
-	case workload.kind == "Job":
+		p.Look(workload.Namespace, p.name)...)
+	if workload.kind == "Job" && !p.Crashes() {
 		return append(steps, check.Kubectl(workload.Namespace, "logs %s --all-containers --tail=30", p.name))
-	default:
-		return steps
 	}
+	return steps
 }

@@ -198,7 +198,7 @@ func (t *trouble) readAttempt(o *kube.Object, spec progressSpec, status progress
 		t.since = o.Created()
 	default:
 		t.phase = unobserved
-		t.since = specChanged(o)
+		t.since = o.LastWrite("")
 	}
 }
 
@@ -238,25 +238,9 @@ func (t *trouble) run(o *kube.Object, message string) {
 // writes Ready and observedGeneration in two patches, perhaps long after the spec changed.
 func lastNews(o *kube.Object, ready helm.Condition) time.Time {
 	if ready.Generation >= o.Metadata.Generation {
-		return kube.Later(specChanged(o), kube.Time(ready.Changed))
+		return kube.Later(o.LastWrite(""), kube.Time(ready.Changed))
 	}
-	return specChanged(o)
-}
-
-// specChanged is when anyone last wrote to more than the status. Files mostly do not say.
-func specChanged(o *kube.Object) time.Time { return lastWrite(o, "") }
-
-func lastWrite(o *kube.Object, subresource string) (latest time.Time) {
-	writes, _ := kube.Decode[[]struct {
-		Time        string `json:"time"`
-		Subresource string `json:"subresource"`
-	}](o.Metadata.ManagedFields)
-	for _, write := range writes {
-		if write.Subresource == subresource {
-			latest = kube.Later(latest, kube.Time(write.Time))
-		}
-	}
-	return latest
+	return o.LastWrite("")
 }
 
 func sourceOf(o *kube.Object, spec progressSpec, status progressStatus) ref {
