@@ -19,9 +19,9 @@ var (
 	unrelatedPattern = regexp.MustCompile(
 		`^(\._|logs-|events|describe\.txt$|helm-release\.json$)|\.(log|gz|tgz|tar|zip|png|db)$`)
 	// onlyFailingPattern matches the files that a bundle has for failing objects alone.
-	onlyFailingPattern = regexp.MustCompile(`^(hr|package|packagesource|pod|node)\.yaml$`)
+	onlyFailingPattern = regexp.MustCompile(`^(hr|package|packagesource|pod|node|namespace|vm|vmi|pvc|service)\.yaml$`)
 	relevantPattern    = regexp.MustCompile(`(?m)^[\s{\[-]*"?(apiVersion|kind)"?:|` +
-		`^\s*(NAMESPACE\s+)?NAME\s.*READY\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: `)
+		`^\s*(NAMESPACE\s+)?NAME\s.*(READY|STATUS)\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: `)
 	generatedPattern = regexp.MustCompile(`(?m)^Generated: (\S+)`)
 )
 

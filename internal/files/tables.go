@@ -11,8 +11,6 @@ import (
 
 	"github.com/fluxcd/pkg/apis/meta"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
@@ -22,9 +20,9 @@ var (
 	headerPattern = regexp.MustCompile(`^(NAMESPACE )?NAME( [A-Z][A-Z()-]*)+$`)
 	// A row may begin with a namespace, and its name with the resource.
 	rowStart       = `^(?:([a-z0-9][a-z0-9-]*) )?(?:[a-z.]+/)?([a-z0-9][a-z0-9.-]*) `
+	ageColumn      = `((?:\d+[ydhms])+|<invalid>|<unknown>)`
 	releasePattern = regexp.MustCompile(
-		rowStart + `((?:\d+[ydhms])+|<invalid>|<unknown>)(?: (True|False|Unknown)(?: (.*))?)?$`)
-	podPattern     = regexp.MustCompile(rowStart + `(\d+)/(\d+) (?:Init:)?(\S+)`)
+		rowStart + ageColumn + `(?: (True|False|Unknown)(?: (.*))?)?$`)
 	packagePattern = regexp.MustCompile(
 		`^([a-z0-9][a-z0-9.-]*)(?: [a-z0-9][\w,.-]*)?(?: (True|False|Unknown)(?: (.*))?)?$`)
 
@@ -83,17 +81,21 @@ func (c *Cluster) addTables(content string, covers bool) (rows int) {
 }
 
 // addTable gives pods without a namespace that of the releases in the same text.
-func (c *Cluster) addTable(t table, implied string, covers bool) int {
+func (c *Cluster) addTable(t table, implied string, covers bool) (rows int) {
 	switch {
 	case strings.HasPrefix(t.header, "NAME READY STATUS RESTARTS"):
-		c.addPods(matching(podPattern, t.lines), cmp.Or(t.namespace, implied))
+		rows = c.addPods(podRows(t.lines), cmp.Or(t.namespace, implied), covers)
+	case strings.HasPrefix(t.header, "NAME STATUS ROLES AGE"):
+		rows = c.addNodes(matching(nodePattern, t.lines))
+	case t.header == "NAME STATUS AGE":
+		c.addNamespaces(matching(namespacePattern, t.lines))
 	case t.header == "NAME VARIANT READY STATUS":
 		return c.addPackages("packages", matching(packagePattern, t.lines), covers)
 	case t.header == "NAME VARIANTS READY STATUS":
 		return c.addPackages("packagesources", matching(packagePattern, t.lines), covers)
 	}
 	// After any header may come rows whose own header a grep has taken.
-	return c.addReleases(t, covers)
+	return rows + c.addReleases(t, covers)
 }
 
 func matching(pattern *regexp.Regexp, lines []string) (rows [][]string) {
@@ -182,20 +184,4 @@ func (c *Cluster) addPackages(plural string, rows [][]string, covers bool) (adde
 		}
 	}
 	return added
-}
-
-// addPods takes rows of namespace, name, ready containers, containers and STATUS. Only those in trouble matter.
-func (c *Cluster) addPods(rows [][]string, implied string) {
-	for _, r := range rows {
-		if r[2] == r[3] || r[4] == "Completed" || r[4] == "Terminating" {
-			continue
-		}
-		status := corev1.PodStatus{Phase: corev1.PodPhase(r[4])}
-		if r[4] != "Running" && r[4] != "Pending" {
-			status.ContainerStatuses = []corev1.ContainerStatus{{
-				State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: r[4]}},
-			}}
-		}
-		c.add(kind{"", "pods"}, row(cmp.Or(r[0], implied), r[1], status), false)
-	}
 }
