@@ -20,6 +20,8 @@ type Definition struct {
 	Labels string
 	// Root marks the checks that explain stuck releases. They sort by how much they block.
 	Root bool
+	// Symptom marks a check whose findings can follow from another's. Its alert then leaves the word to that one's.
+	Symptom bool
 
 	// The alert fires when Gauge has met Condition for Wait, unless a series of Except matches.
 	Gauge, Condition, Except string
@@ -52,7 +54,8 @@ func Catalogue() []Definition {
 	return slices.Concat(
 		of("ovn", ovnChecks()), of("network", networkChecks()), of("tenants", tenantsChecks()),
 		of("migration", migrationChecks()),
-		of("flux", fluxChecks()), of("platform", platformChecks()), of(Exporter, exporterChecks()),
+		of("flux", fluxChecks()), of("workloads", workloadsChecks()), of("platform", platformChecks()),
+		of(Exporter, exporterChecks()),
 	)
 }
 

@@ -56,6 +56,7 @@ func fluxChecks() []Definition {
 		},
 		{
 			Name:      HelmReleaseStuck,
+			Symptom:   true,
 			Severity:  Warning,
 			Root:      true,
 			Wait:      15 * time.Minute,
@@ -70,6 +71,7 @@ func fluxChecks() []Definition {
 		},
 		{
 			Name:        SourceNotReady,
+			Symptom:     true,
 			Severity:    Warning,
 			Root:        true,
 			Wait:        15 * time.Minute,
@@ -82,8 +84,9 @@ func fluxChecks() []Definition {
 			Subject:     "<kind>/<source_namespace>/<source>",
 		},
 		{
-			Name: PackageBlocked, Severity: Warning, Root: true, Wait: 15 * time.Minute, Labels: "package cause",
-			Gauge: "cozystack_package_blocked", Condition: "== 1",
+			Name: PackageBlocked, Symptom: true, Severity: Warning, Root: true, Wait: 15 * time.Minute,
+			Labels: "package cause",
+			Gauge:  "cozystack_package_blocked", Condition: "== 1",
 			Help:        "1 if the Package is not Ready, and no source or other Package explains it.",
 			Summary:     "A Package writes none of its releases.",
 			Description: "The Package <package> is blocked with the cause <cause>.",

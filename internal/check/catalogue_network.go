@@ -38,8 +38,9 @@ func networkChecks() []Definition {
 			Subject: "ovn-northd",
 		},
 		{
-			Name: KubeOVNComponentDown, Severity: Warning, Wait: 5 * time.Minute, Labels: "component node",
-			Gauge: "cozystack_kubeovn_component_down", Condition: "== 1",
+			Name: KubeOVNComponentDown, Symptom: true, Severity: Warning, Wait: 5 * time.Minute,
+			Labels: "component node",
+			Gauge:  "cozystack_kubeovn_component_down", Condition: "== 1",
 			Help:        "1 if the component has no ready pod. The node is empty if it has none anywhere.",
 			Summary:     "A workload of Kube-OVN has no ready pod.",
 			Description: "<component> has no ready pod{{ with $labels.node }} on {{ . }}{{ end }}.",

@@ -63,6 +63,7 @@ func ovnChecks() []Definition {
 		},
 		{
 			Name:      OVNMemberDown,
+			Symptom:   true,
 			Severity:  Warning,
 			Wait:      10 * time.Minute,
 			Labels:    "db member",
@@ -77,7 +78,7 @@ func ovnChecks() []Definition {
 			Subject: "<db>/<member>",
 		},
 		{
-			Name: OVNMemberUnreachable, Severity: Warning, Wait: 10 * time.Minute, Labels: "db member",
+			Name: OVNMemberUnreachable, Symptom: true, Severity: Warning, Wait: 10 * time.Minute, Labels: "db member",
 			Gauge: "cozystack_ovn_member_unreachable", Condition: "== 1",
 			Summary:     "The state of an OVN member is unknown.",
 			Description: "The exporter cannot exec in <member> to ask about the <db> database.",

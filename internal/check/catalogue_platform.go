@@ -13,7 +13,7 @@ const (
 func platformChecks() []Definition {
 	return []Definition{
 		{
-			Name: AppsAPIBroken, Severity: Warning, Wait: 10 * time.Minute, Labels: "probe",
+			Name: AppsAPIBroken, Symptom: true, Severity: Warning, Wait: 10 * time.Minute, Labels: "probe",
 			Gauge: "cozystack_apps_api_probe_success", Condition: "== 0",
 			Summary:     "The Cozystack applications API is broken.",
 			Description: "apps.cozystack.io fails the probe <probe>.",
@@ -21,6 +21,7 @@ func platformChecks() []Definition {
 		},
 		{
 			Name:      WorkloadNotOperational,
+			Symptom:   true,
 			Severity:  Warning,
 			Wait:      20 * time.Minute,
 			Labels:    "workload_namespace workload",

@@ -23,8 +23,9 @@ func tenantsChecks() []Definition {
 			Subject: "<tenant_namespace>",
 		},
 		{
-			Name: TenantHashDrift, Severity: Warning, Wait: 25 * time.Minute, Labels: "tenant_namespace check",
-			Gauge: "cozystack_tenant_hash_drift", Condition: "== 1",
+			Name: TenantHashDrift, Symptom: true, Severity: Warning, Wait: 25 * time.Minute,
+			Labels: "tenant_namespace check",
+			Gauge:  "cozystack_tenant_hash_drift", Condition: "== 1",
 			Summary:     "A tenant has drifted from its configuration.",
 			Description: "<tenant_namespace> fails the <check> check: it runs on, or hands down, old configuration.",
 			Subject:     "<tenant_namespace>/<check>",

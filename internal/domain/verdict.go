@@ -16,6 +16,9 @@ type Verdict struct {
 	Findings []check.Finding
 	Gaps     []Gap
 	Pending  []Work
+	// Excuses are things that fail on purpose, or for a change that is under way.
+	// A finding of another domain that needs one of them is no finding.
+	Excuses []check.Thing
 	// Expires is when time alone changes the verdict, or zero.
 	Expires time.Time
 	Facts   Facts
@@ -34,6 +37,8 @@ type Gap struct {
 	Area string
 	// Objects is how many single objects are left out. The headline counts them.
 	Objects int
+	// Namespace is set if they are all in one.
+	Namespace string
 	// Note says what is left out, and why.
 	Note string
 }
@@ -66,6 +71,26 @@ type Facts struct {
 	// OVN is that domain's own account of its databases, and Databases the same for a person.
 	OVN       any
 	Databases func() []*table.Table
+	// Applications lists those of all tenants, and HasNamespace reports whether one exists.
+	Applications func() []Application
+	HasNamespace func(name string) bool
+}
+
+// Application is one of a tenant's, with its state.
+type Application struct {
+	check.Hit
+	Nodes []string `json:"nodes"`
+	// Reason names the pod, the node and the cause, unless all is well.
+	Reason string `json:"reason,omitempty"`
+}
+
+// TableOf lists applications, those with trouble first.
+func TableOf(applications []Application) *table.Table {
+	t := table.New("applications", "Applications", "TENANT", "KIND", "NAME", "STATE", "NODES")
+	for _, a := range applications {
+		t.Add(a.State != check.Up, a.Namespace, a.Kind, a.Name, a.State, check.List(a.Nodes))
+	}
+	return t.TroubleFirst()
 }
 
 // Releases counts HelmReleases.
@@ -117,7 +142,7 @@ type Memo struct {
 
 // Get returns the verdict for a revision that kube.Sync gave, judging anew if it must.
 func (m *Memo) Get(revision uint64, now time.Time, judge func() *Verdict) *Verdict {
-	if m.verdict == nil || m.revision != revision || m.verdict.expiredAt(now) {
+	if m.verdict == nil || m.revision != revision || m.verdict.ExpiredAt(now) {
 		m.verdict = judge()
 		m.revision = revision
 	}
@@ -127,4 +152,5 @@ func (m *Memo) Get(revision uint64, now time.Time, judge func() *Verdict) *Verdi
 // Forget is for a change in something that no view holds.
 func (m *Memo) Forget() { m.verdict = nil }
 
-func (v *Verdict) expiredAt(now time.Time) bool { return !v.Expires.IsZero() && now.After(v.Expires) }
+// ExpiredAt reports whether time alone has changed the verdict.
+func (v *Verdict) ExpiredAt(now time.Time) bool { return !v.Expires.IsZero() && now.After(v.Expires) }

@@ -11,6 +11,8 @@ type Metric struct {
 	Name, Help string
 	Labels     []string
 	Counter    bool
+	// Sparse is true if each series has only some of the labels.
+	Sparse bool
 }
 
 // Set is the metrics of one domain, in the order of their declaration.
@@ -20,6 +22,13 @@ type Set []*Metric
 func (s *Set) Gauge(name, labels, help string) *Metric {
 	m := &Metric{Name: name, Help: help, Labels: strings.Fields(labels)}
 	*s = append(*s, m)
+	return m
+}
+
+// Sparse declares a gauge whose series leave out their empty labels.
+func (s *Set) Sparse(name, labels, help string) *Metric {
+	m := s.Gauge(name, labels, help)
+	m.Sparse = true
 	return m
 }
 
