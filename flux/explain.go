@@ -73,6 +73,7 @@ func (w *waits) stuckRelease(key kube.Key, t *trouble, cause string) check.Findi
 	}
 	f := aboutRelease(name, key, check.Labels{"cause": cause}, detail, remedy...)
 	f.Message = check.Sentence(known.message)
+	w.linkCauses(&f, key, t)
 	return f
 }
 

@@ -74,12 +74,15 @@ func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained [
 		root, f := w.keys[node], roots[node]
 		j.chains = append(j.chains, link{root, root})
 		explained[node] = true
+		heldUp := map[string]bool{}
 		direct, behind := w.waitersOf(node, func(waiter int) {
+			heldUp[w.keys[waiter].Namespace] = true
 			if _, isRoot := roots[waiter]; !explained[waiter] && !isRoot {
 				j.chains = append(j.chains, link{w.keys[waiter], root})
 			}
 			explained[waiter] = true
 		})
+		f.HoldsUp = slices.Collect(maps.Keys(heldUp))
 		f.Blocked = new(direct.count + behind.count)
 		f.Chain = chainOf(direct, behind)
 		j.Add(f)

@@ -24,6 +24,7 @@ type helmRelease struct {
 	// childrenElsewhere are the releases and sources of its inventory in other namespaces.
 	childrenElsewhere []ref
 	owner             owner
+	shard             string
 	provides          *provision
 	deleting          bool
 	// waits is true if an upgrade waits for what the chart holds to be Ready.
@@ -81,6 +82,7 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		deleting:     o.Deleting(),
 		renderedBy:   helm.RenderedBy(o),
 		owner:        ownerOf(o),
+		shard:        helm.Shard(o),
 		waits:        !spec.Upgrade.DisableWait && spec.WaitStrategy.Name != "legacy",
 		hasHistory:   bytes.Contains(o.Status, []byte(`"history"`)),
 		hasInventory: bytes.Contains(o.Status, []byte(`"inventory"`)),

@@ -164,13 +164,15 @@ func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) 
 					"), so nothing new reaches the releases that come from it"),
 			true
 	case !s.pending:
-		return w.sourceFinding(object, "", "says that it is Ready, but its artifact cannot be loaded"), true
+		f = w.sourceFinding(object, "", "says that it is Ready, but its artifact cannot be loaded")
 	case w.overdue(node, cmp.Or(s.since, w.newestAround(object.Namespace)), sourceLimit):
-		return w.sourceFinding(object, "",
-			"has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")"), true
+		f = w.sourceFinding(object, "",
+			"has not become Ready in time ("+cmp.Or(s.reason, "no controller acts on it")+")")
 	default:
 		return f, false
 	}
+	f.Needs = helm.SourceControllerDown()
+	return f, true
 }
 
 // packageCauses are by the reason of the Ready condition.
@@ -203,7 +205,9 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	case !unobserved:
 		return w.sourceFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
 	case w.overdue(node, w.lastChangeAround(s), sourceLimit):
-		return w.sourceFinding(object, causeNotReconciled, "is not acted on by cozystack-operator"), true
+		f = w.sourceFinding(object, causeNotReconciled, "is not acted on by cozystack-operator")
+		f.Needs = helm.ComponentDown("cozystack-operator")
+		return f, true
 	default:
 		return f, false
 	}

@@ -175,7 +175,7 @@ func (j *judgement) judgeComponents(s *snapshot) (down map[outage]bool) {
 			if deadline, onItsWay := s.startDeadline(w, place, placed); onItsWay {
 				deadlines = append(deadlines, deadline)
 			} else {
-				j.addCandidate(s.outageFinding(place), momentPatience)
+				j.addCandidate(s.outageFinding(key.Name, place), momentPatience)
 			}
 		}
 		if len(deadlines) > 0 {
@@ -245,6 +245,10 @@ func (s *snapshot) deletedComponents(placed map[outage][]pod) (deleted []string)
 		return nil
 	}
 	listed := map[string]bool{controller: s.deploymentsKnown, cni: s.daemonSetsKnown, ovs: s.daemonSetsKnown}
+	// kube-ovn-cni does not stay ready without OVS, so files that show it so have merely left that out.
+	if s.partial && anyReady(placed[outage{component: cni}]) {
+		listed[ovs] = false
+	}
 	for _, component := range []string{controller, cni, ovs} {
 		if listed[component] && !s.has(component) && !anyReady(placed[outage{component: component}]) {
 			deleted = append(deleted, component)
@@ -261,15 +265,23 @@ func (s *snapshot) deletedFinding(component string) check.Finding {
 		check.Kubectl(s.namespace, "get deployments,daemonsets"))
 }
 
-func (s *snapshot) outageFinding(place outage) check.Finding {
+func (s *snapshot) outageFinding(name string, place outage) check.Finding {
 	where := ""
 	list := check.Kubectl(s.namespace, "get pods -o wide -l %s", selectorOf(place.component))
 	if place.node != "" {
 		where = " on node " + place.node
 		list = check.Command("%s --field-selector=spec.nodeName=%s", list, place.node)
 	}
-	return check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
+	f := check.New(check.KubeOVNComponentDown, check.Labels{"component": place.component, "node": place.node},
 		fmt.Sprintf("%s has no ready pod%s, so %s.", place.component, where, impactOf(place.component)),
 		check.Advice("See why. For a pod that crashes, read its log with --previous:"), list,
 		check.Kubectl(s.namespace, "get events --field-selector=type=Warning --sort-by=.lastTimestamp"))
+	if place.node == "" {
+		workload := check.Object("Deployment", s.namespace, name)
+		f.About = []check.Thing{workload}
+		f.Needs = []check.Thing{workload.Stranded()}
+	} else {
+		f.About = []check.Thing{check.Object("DaemonSet", s.namespace, name), check.Node(place.node).Network()}
+	}
+	return f
 }

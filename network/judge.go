@@ -54,6 +54,9 @@ type snapshot struct {
 	expectsMembers bool
 	// raftUnwatched is true if the ovn collector is off, so that nobody else reports a member or a quorum that is lost.
 	raftUnwatched bool
+	// nodesUnwatched says the same of the workloads collector, and a node that is lost.
+	nodesUnwatched bool
+	partial        bool
 
 	unseenPorts []string
 	// chassis is nil if it was not read.
@@ -102,6 +105,7 @@ func judge(s *snapshot) *judgement {
 	down := j.judgeComponents(s)
 	j.judgeChassis(s, down)
 	j.judgeSubnets(s)
+	j.noteLostNodes(s)
 	if !s.lacksQuorum() && !down[outage{component: controller}] {
 		j.judgePendingPods(s, down)
 	}
@@ -116,6 +120,20 @@ func (j *judgement) judgeQuorum(s *snapshot) {
 				"and ovn-northd and Kube-OVN's components cannot be judged.",
 			check.Advice("Turn the ovn collector on, which says why."),
 			check.Kubectl(s.namespace, "get pods -o wide")), reconnectPatience)
+	}
+}
+
+// noteLostNodes names those about which this collector keeps quiet, if no other reports them.
+func (j *judgement) noteLostNodes(s *snapshot) {
+	var lost []kube.Key
+	for key, n := range s.nodes {
+		if n.lost && s.nodesUnwatched {
+			lost = append(lost, key)
+		}
+	}
+	if len(lost) > 0 {
+		slices.SortFunc(lost, kube.Key.Compare)
+		j.LeaveOut("nodes that are not Ready", check.ListOf(lost)+"; the workloads collector reports them")
 	}
 }
 

@@ -22,16 +22,16 @@ const (
 
 // source reads and judges the network. One goroutine at a time may use it.
 type source struct {
-	namespace               string
-	cluster                 kube.Cluster
-	raftUnwatched           bool
-	nodes                   *kube.View[node]
-	deployments, daemonSets *kube.View[workload]
-	pods                    *kube.View[pod]
-	pending                 *kube.View[pendingPod]
-	subnets                 *kube.View[subnet]
-	prober                  prober
-	compareDue              time.Time
+	namespace                     string
+	cluster                       kube.Cluster
+	raftUnwatched, nodesUnwatched bool
+	nodes                         *kube.View[node]
+	deployments, daemonSets       *kube.View[workload]
+	pods                          *kube.View[pod]
+	pending                       *kube.View[pendingPod]
+	subnets                       *kube.View[subnet]
+	prober                        prober
+	compareDue                    time.Time
 	// unbound are the ports that every comparison since the last due one has missed in SB.
 	unbound   []string
 	firstSeen firstSeen
@@ -45,12 +45,13 @@ func newSource(ctx context.Context, env domain.Env) *source {
 			trimWorkload(options.Selector))
 	}
 	return &source{
-		namespace:     options.Namespace,
-		cluster:       hub,
-		raftUnwatched: !env.Runs("ovn"),
-		nodes:         kube.Watch(hub, kube.Nodes(), trimNode),
-		deployments:   workloads("deployments"),
-		daemonSets:    workloads("daemonsets"),
+		namespace:      options.Namespace,
+		cluster:        hub,
+		raftUnwatched:  !env.Runs("ovn"),
+		nodesUnwatched: !env.Runs("workloads"),
+		nodes:          kube.Watch(hub, kube.Nodes(), trimNode),
+		deployments:    workloads("deployments"),
+		daemonSets:     workloads("daemonsets"),
 		pods: kube.Watch(hub, kube.Resource{Plural: "pods", Namespace: options.Namespace},
 			trimPod(options.Selector)),
 		pending: kube.Watch(hub, kube.Resource{Plural: "pods", Fields: "status.phase=Pending"}, trimPendingPod),
@@ -121,6 +122,8 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 		nodes:            s.nodes.Items(),
 		pods:             s.pods.Items(),
 		raftUnwatched:    s.raftUnwatched,
+		nodesUnwatched:   s.nodesUnwatched,
+		partial:          s.cluster.Partial(),
 		daemonSetsKnown:  s.daemonSets.Holds(s.namespace),
 		deploymentsKnown: s.deployments.Holds(s.namespace),
 		subnetsUnserved:  s.subnets.Err() != nil && !s.cluster.Partial(),

@@ -86,7 +86,11 @@ func (j *judgement) judgeProbe(probe string, evidence []string, cause string, re
 	j.probes[probe] = len(evidence) == 0
 	if !j.probes[probe] {
 		detail := fmt.Sprintf("The API %s %s: %s.", appsGroup, cause, check.List(evidence))
-		j.Add(check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...))
+		f := check.New(check.AppsAPIBroken, check.Labels{"probe": probe}, detail, remedy...)
+		if probe == "available" {
+			f.Needs = helm.ComponentDown("cozystack-api")
+		}
+		j.Add(f)
 	}
 }
 

@@ -28,9 +28,11 @@ type judgement struct {
 
 // snapshot is everything the judge knows.
 type snapshot struct {
-	api                     apiFacts
-	applications            map[kube.Key]application
-	monitors                map[kube.Key]monitor
+	api          apiFacts
+	applications map[kube.Key]application
+	monitors     map[kube.Key]monitor
+	// vms says of each whether it should run.
+	vms                     map[kube.Key]bool
 	singletons              map[kube.Key]struct{}
 	deployments, daemonSets map[kube.Key]components
 	// partial is true for files, which need not hold everything.

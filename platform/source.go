@@ -7,6 +7,7 @@ import (
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/kubevirt"
 )
 
 // source reads and judges the platform of a live cluster.
@@ -14,6 +15,7 @@ type source struct {
 	api                     *apiProber
 	applications            *kube.View[application]
 	monitors                *kube.View[monitor]
+	vms                     *kube.View[bool]
 	singletons              *kube.View[struct{}]
 	deployments, daemonSets *kube.View[components]
 
@@ -31,6 +33,7 @@ func newSource(ctx context.Context, hub *kube.Hub) *source {
 		api:          newAPIProber(ctx, hub),
 		applications: applications,
 		monitors:     kube.Watch(hub, helm.WorkloadMonitors(), trimMonitor),
+		vms:          kube.Watch(hub, kubevirt.Machines(), trimVM),
 		singletons:   kube.Watch(hub, kube.Resource{Group: "cozystack.io", Plural: "cozystacks"}, trimSingleton),
 		deployments:  kube.Watch(hub, kube.Resource{Group: "apps", Plural: "deployments"}, trimComponents),
 		daemonSets:   kube.Watch(hub, kube.Resource{Group: "apps", Plural: "daemonsets"}, trimComponents),
@@ -45,7 +48,7 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.deployments, s.daemonSets)
+	revision, err := kube.Sync(ctx, s.monitors, s.singletons, s.applications, s.vms, s.deployments, s.daemonSets)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +66,7 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 			monitorsUnserved: s.monitors.Err() != nil,
 			partial:          s.cluster.Partial(),
 			monitors:         s.monitors.Items(),
+			vms:              s.vms.Items(),
 			singletons:       s.singletons.Items(),
 			deployments:      s.deployments.Items(),
 			daemonSets:       s.daemonSets.Items(),

@@ -9,6 +9,7 @@ import (
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/kubevirt"
 )
 
 // application is the HelmRelease behind a Cozystack application.
@@ -63,19 +64,31 @@ func trimMonitor(o *kube.Object) (monitor, bool) {
 	return m, !o.Deleting()
 }
 
+// trimVM keeps whether a VM should run.
+func trimVM(o *kube.Object) (shouldRun, keep bool) { return kubevirt.StateOf(o).ShouldRun, true }
+
+// judgeWorkloads believes KubeVirt about a VM, which has the name of its release. The values count only without it.
 func (j *judgement) judgeWorkloads(s snapshot) {
 	for key, m := range s.monitors {
-		vm, seen := s.applications[kube.Key{Namespace: key.Namespace, Name: m.vm}]
+		vm := kube.Key{Namespace: key.Namespace, Name: m.vm}
+		shouldRun, vmSeen := s.vms[vm]
+		release, releaseSeen := s.applications[vm]
 		switch {
-		case !m.failing || vm.mayStop:
-		case m.vm != "" && !seen && s.partial:
-			j.LeaveOutObjects(1, "") // its release would say whether the stop is meant
+		case !m.failing, vmSeen && !shouldRun, !vmSeen && release.mayStop:
+		case m.vm != "" && !vmSeen && !releaseSeen && s.partial:
+			j.LeaveOutObjects(1, "") // either would say whether the stop is meant
 		default:
-			j.Add(check.New(check.WorkloadNotOperational,
-				check.Labels{"workload_namespace": key.Namespace, "workload": key.Name},
-				fmt.Sprintf("WorkloadMonitor %s counts fewer available replicas than its minimum.", key),
-				check.Advice("Its selector leads to the pods that are not ready:"),
-				check.Kubectl(key.Namespace, "describe workloadmonitor %s", key.Name)))
+			j.Add(notOperational(key))
 		}
 	}
+}
+
+func notOperational(key kube.Key) check.Finding {
+	f := check.New(check.WorkloadNotOperational,
+		check.Labels{"workload_namespace": key.Namespace, "workload": key.Name},
+		fmt.Sprintf("WorkloadMonitor %s counts fewer available replicas than its minimum.", key),
+		check.Advice("Its selector leads to the pods that are not ready:"),
+		check.Kubectl(key.Namespace, "describe workloadmonitor %s", key.Name))
+	f.Needs = []check.Thing{check.Monitor(key.Namespace, key.Name)}
+	return f
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/tenancy"
 )
@@ -46,6 +47,8 @@ type outcome struct {
 	state, reason string
 	detail        string
 	remedy        []check.Step
+	// needs are what may explain a finding.
+	needs []check.Thing
 	// culprit is the object that leaves the state unknown.
 	culprit kube.Key
 }
@@ -81,7 +84,9 @@ func (j *judgement) add(namespace, part string, o outcome) {
 	labels := check.Labels{"tenant_namespace": namespace, "check": part}
 	switch o.state {
 	case stateDrifted:
-		j.Add(check.New(check.TenantHashDrift, labels, o.detail, o.remedy...))
+		f := check.New(check.TenantHashDrift, labels, o.detail, o.remedy...)
+		f.Needs = o.needs
+		j.Add(f)
 	case stateUnknown:
 		if isFault(o.reason) {
 			j.Add(check.NotJudged("tenants", o.culprit.String(), o.reason,
@@ -120,6 +125,7 @@ func (s *snapshot) judgeValues(t tenant, composed composition) outcome {
 			detail: fmt.Sprintf("HelmRelease %s runs on old configuration, and Flux has not tried the current one.%s",
 				t.key, s.staleKeys(t, composed.values)),
 			remedy: reconcile(t),
+			needs:  helm.ControllerDown(t.shard),
 		}
 	default:
 		return outcome{

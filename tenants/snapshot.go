@@ -59,6 +59,7 @@ type tenant struct {
 	contentID           contentID
 	key                 kube.Key
 	deleting, suspended bool
+	shard               string
 	valuesFrom          []reference
 	inline              document
 	// latest is the history entry of highest version, if there is any.
@@ -151,6 +152,7 @@ func trimTenant(o *kube.Object) (tenant, bool) {
 		key:           o.Key(),
 		deleting:      o.Deleting(),
 		suspended:     spec.Suspend,
+		shard:         helm.Shard(o),
 		valuesFrom:    spec.ValuesFrom,
 		inline:        documentFromJSON(spec.Values),
 		lastAttempted: status.LastAttemptedConfigDigest,

@@ -18,7 +18,8 @@ func (j *judgement) checkQuorum() {
 		j.result.Leaders = 1
 	}
 	if j.quorumLost() {
-		j.report(check.OVNQuorumLost, check.Labels{}, j.quorumDetail(), j.quorumRemedy())
+		f := j.report(check.OVNQuorumLost, check.Labels{}, j.quorumDetail(), j.quorumRemedy())
+		f.About = clientsOfDatabases(j.namespace)
 	}
 }
 
@@ -198,4 +199,15 @@ func (j *judgement) checkLink(a, b *member) {
 			a.name, a.View.Address, b.name, b.View.Address)
 		j.report(check.OVNLinkDown, check.Labels{"member": a.name, "peer": b.name}, detail, j.networkRemedy(a))
 	}
+}
+
+// clientsOfDatabases are the workloads of Kube-OVN that fail their probes while there is no quorum.
+func clientsOfDatabases(namespace string) (things []check.Thing) {
+	for _, name := range []string{"ovn-central", "kube-ovn-controller", "kube-ovn-monitor"} {
+		things = append(things, check.Object("Deployment", namespace, name).Unwell())
+	}
+	for _, name := range []string{"kube-ovn-cni", "ovs-ovn"} {
+		things = append(things, check.Object("DaemonSet", namespace, name).Unwell())
+	}
+	return things
 }

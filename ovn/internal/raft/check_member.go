@@ -45,10 +45,21 @@ func (j *judgement) checkMembers() {
 		for _, c := range checks {
 			if cause := c.cause(m); cause != "" {
 				result.Checks = append(result.Checks, c.name)
-				j.report(c.name, check.Labels{"member": m.name}, m.name+" "+cause+".", c.remedy(m))
+				f := j.report(c.name, check.Labels{"member": m.name}, m.name+" "+cause+".", c.remedy(m))
+				j.link(f, m.name, node)
 			}
 		}
 		j.result.Members = append(j.result.Members, result)
+	}
+}
+
+// link lets a dead node explain a member, and a member that is down the crashes of its pod.
+func (j *judgement) link(f *check.Finding, pod, node string) {
+	if f.Check == check.OVNMemberDown || f.Check == check.OVNMemberUnreachable {
+		f.Needs = []check.Thing{check.Node(node)}
+	}
+	if f.Check != check.OVNMemberUnreachable {
+		f.About = []check.Thing{check.Object("Pod", j.namespace, pod)}
 	}
 }
 

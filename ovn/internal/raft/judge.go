@@ -106,9 +106,11 @@ func (j *judgement) clusterOf(m *member) *cluster {
 	return nil
 }
 
-func (j *judgement) report(name check.Name, labels check.Labels, detail string, remedy []check.Step) {
+// report returns the finding, which stays valid until the next is reported.
+func (j *judgement) report(name check.Name, labels check.Labels, detail string, remedy []check.Step) *check.Finding {
 	labels["db"] = string(j.database)
 	j.findings = append(j.findings, check.New(name, labels, detail, remedy...))
+	return &j.findings[len(j.findings)-1]
 }
 
 func names(members []*member) string {
