@@ -38,7 +38,7 @@ type options struct {
 	logLevel            *promslog.Level
 
 	selector, asOfText, acceptFile, failOn string
-	waits, expectsVersion                  bool
+	waits, expectsVersion, narrows         bool
 	disableDefaults                        bool
 	switches                               map[string]*collectorSwitch
 }
@@ -85,6 +85,8 @@ func (o *options) declareGeneral(app *kingpin.Application) {
 		"With --once: the time to judge at, in RFC 3339. "+
 			"For files the default is a bundle's own time, else the newest in the objects.").
 		PlaceHolder("TIME").StringVar(&o.asOfText)
+	app.Flag("tenant", "Report only on the tenant of this namespace, and those below it. Implies --once.").
+		PlaceHolder("NAMESPACE").Action(given(&o.narrows)).StringVar(&o.collectors.Tenant)
 	app.Flag("messages", "With --once: add Flux's own messages, which can quote values.").
 		BoolVar(&o.collectors.Messages)
 	app.Flag("log.level", "debug, info, warn or error.").Default("info").SetValue(o.logLevel)

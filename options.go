@@ -13,6 +13,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // complete derives what follows from the flags, and checks them against each other.
@@ -20,7 +21,7 @@ func (o *options) complete() error {
 	c := &o.collectors
 	c.Enabled = o.enabledCollectors()
 	o.files = append(o.files, o.statusFiles...)
-	o.once = o.once || o.waits || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
+	o.once = o.once || o.waits || o.narrows || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
 	c.OVN.Patient = o.once && !o.waits
 	o.web.OVNNamespace = c.OVN.Namespace
 	c.Policy.FailOn = check.Severity(o.failOn)
@@ -78,6 +79,8 @@ func (o *options) checkValues() (err error) {
 		return errors.New("--wait must be positive and at most 24h")
 	case o.expectsVersion && strings.TrimSpace(o.gate.Version) == "":
 		return errors.New("--expect-version must not be empty")
+	case o.narrows && !tenancy.IsTenant(c.Tenant):
+		return fmt.Errorf("--tenant must be a tenant's namespace, such as tenant-root, not %q", c.Tenant)
 	case o.asOfText != "" && o.asOf.IsZero():
 		return fmt.Errorf("--as-of must be a time such as 2026-09-14T09:50:00Z, not %q", o.asOfText)
 	default:
@@ -98,6 +101,8 @@ func (o *options) checkModes() error {
 		{o.gate.Version != "" && !o.waits, "--expect-version needs --wait"},
 		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"),
 			"--expect-version needs the platform collector"},
+		{o.narrows && !c.Runs("workloads"), "--tenant needs the workloads collector"},
+		{o.narrows && o.output == "prometheus", "--tenant cannot go with --output=prometheus"},
 		{o.waits && o.readsFiles(), "--wait needs a cluster: files do not change"},
 		{len(c.OVN.WithoutNodes) > 0 && o.readsFiles(),
 			"--ovn.without-node needs a cluster: files do not say where members run"},

@@ -12,6 +12,7 @@ import (
 	"cozystack-exporter/ovn"
 	"cozystack-exporter/platform"
 	"cozystack-exporter/tenants"
+	"cozystack-exporter/workloads"
 )
 
 func domains() []domain.Domain {
@@ -21,6 +22,7 @@ func domains() []domain.Domain {
 		tenants.Domain(),
 		migration.Domain(),
 		flux.Domain(),
+		workloads.Domain(),
 		platform.Domain(),
 	}
 }
@@ -41,6 +43,8 @@ type Config struct {
 	KubectlFlags []string
 	// Files is set if files stand in for the cluster.
 	Files *files.Cluster
+	// Tenant, if set, narrows the report to that tenant and those below it.
+	Tenant string
 	// Policy says which findings are accepted, and which change the exit status.
 	Policy report.Policy
 }

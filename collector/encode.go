@@ -28,9 +28,11 @@ func familyOf(m *metric.Metric, samples []metric.Sample) *dto.MetricFamily {
 	names := slices.Sorted(slices.Values(m.Labels)) // as the client library would
 	family := &dto.MetricFamily{Name: &m.Name, Help: &m.Help, Type: typeOf(m).Enum()}
 	for _, sample := range distinct(m, names, samples) {
-		series := &dto.Metric{Label: make([]*dto.LabelPair, len(names))}
+		series := &dto.Metric{Label: make([]*dto.LabelPair, 0, len(names))}
 		for i := range names {
-			series.Label[i] = &dto.LabelPair{Name: &names[i], Value: &sample.Labels[i]}
+			if !m.Sparse || sample.Labels[i] != "" {
+				series.Label = append(series.Label, &dto.LabelPair{Name: &names[i], Value: &sample.Labels[i]})
+			}
 		}
 		if m.Counter {
 			series.Counter = &dto.Counter{Value: &sample.Value}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -20,14 +21,15 @@ import (
 // It asks for the current round of each collector, so nothing outlives a failure.
 func (s *Set) exposition(runtime prometheus.Gatherer) (net.Buffers, error) {
 	var pieces net.Buffers
-	rounds := make([]round, len(s.runners))
-	for i, r := range s.runners {
-		rounds[i] = r.current()
-		pieces = append(pieces, rounds[i].series().text)
+	p := s.picture()
+	for _, last := range p.rounds {
+		pieces = append(pieces, last.series().text)
 	}
+	shared := sharedSamples(p.rounds)
+	sampleCauses(shared, p.findings, time.Now())
 	var rest bytes.Buffer
 	families, err := runtime.Gather()
-	err = errors.Join(err, encode(&rest, sharedSamples(rounds)))
+	err = errors.Join(err, encode(&rest, shared))
 	for _, family := range families {
 		_, writeErr := expfmt.MetricFamilyToText(&rest, family)
 		err = errors.Join(err, writeErr)

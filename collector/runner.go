@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/ui/report"
@@ -39,6 +42,8 @@ type runner struct {
 // round is the result of one run. A round that is not ok has an empty outcome.
 type round struct {
 	*outcome
+	// judged is the source's own verdict, of which the outcome may leave out what is excused.
+	judged      *domain.Verdict
 	collector   string
 	err         error
 	ended       time.Time
@@ -72,7 +77,7 @@ func (r round) state() string {
 }
 
 // loop runs rounds until ctx ends. changed returns a channel that the next change closes.
-func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, j *journal) {
+func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, excused func() []check.Thing, j *journal) {
 	ticker := time.NewTicker(r.interval())
 	defer ticker.Stop()
 	for {
@@ -80,20 +85,29 @@ func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, j *jo
 		if r.source.Interval == 0 {
 			wake = changed()
 		}
-		next := r.run(ctx)
+		next := r.excusing(r.run(ctx), excused())
 		if ctx.Err() != nil {
 			return // the round failed only because it was cut short
 		}
 		r.keep(j.record(r.name, r.log, next))
 		select {
 		case <-ticker.C:
+		case <-time.After(r.untilExpiry(next)):
 		case <-wake:
 			// Changes gather meanwhile, so that a storm of them keeps a collector busy for a tenth of the time.
-			kube.Sleep(ctx, min(max(gatherTime, 9*next.duration), r.interval()))
+			kube.Sleep(ctx, min(max(gatherTime, 9*next.duration), r.interval(), r.untilExpiry(next)))
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// untilExpiry is how soon time alone can change a verdict, as when a node's grace runs out.
+func (r *runner) untilExpiry(last round) time.Duration {
+	if last.Expires.IsZero() || r.source.Interval != 0 {
+		return 2 * r.interval()
+	}
+	return max(time.Until(last.Expires), gatherTime)
 }
 
 func (r *runner) run(ctx context.Context) round {
@@ -105,13 +119,28 @@ func (r *runner) run(ctx context.Context) round {
 		verdict, err = r.source.Read(ctx)
 		return err
 	})
-	next := round{outcome: r.current().outcome, collector: r.name, err: err, ended: time.Now()}
+	last := r.current()
+	next := round{outcome: last.outcome, judged: verdict, collector: r.name, err: err, ended: time.Now()}
 	next.duration = next.ended.Sub(started)
 	switch {
 	case err != nil:
 		next.outcome = emptyOutcome()
-	case verdict != next.Verdict:
+	case verdict != last.judged || last.err != nil:
 		next.outcome = outcomeOf(verdict, r.mirrors)
+	}
+	return next
+}
+
+// excusing leaves out the findings that need something which is excused.
+func (r *runner) excusing(next round, excused []check.Thing) round {
+	if next.err != nil || (len(excused) == 0 && next.Verdict == next.judged) {
+		return next
+	}
+	verdict := *next.judged
+	verdict.Findings = check.Without(verdict.Findings, excused)
+	same := func(a, b check.Finding) bool { return a.Check == b.Check && maps.Equal(a.Labels, b.Labels) }
+	if !slices.EqualFunc(verdict.Findings, next.Findings, same) {
+		next.outcome = outcomeOf(&verdict, r.mirrors)
 	}
 	return next
 }

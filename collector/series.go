@@ -91,6 +91,7 @@ func alertingFirst(a, b *metric.Metric) int {
 func namespaceOf(m *metric.Metric, s metric.Sample) string {
 	for i, name := range m.Labels {
 		switch {
+		case s.Labels[i] == "":
 		case strings.HasSuffix(name, "_namespace"):
 			return s.Labels[i]
 		case name == "subject":

@@ -60,12 +60,14 @@ func NewPage(links PageLinks) *Page {
 	functions := template.FuncMap{
 		"style":    func() template.CSS { return template.CSS(style) },
 		"script":   func() template.JS { return template.JS(script) },
+		"count":    check.Count,
 		"upper":    strings.ToUpper,
 		"weightOf": weightOf,
 		"runbook":  links.runbookOf,
 		"summary":  func(name check.Name) string { d, _ := check.Lookup(name); return d.Summary },
 		"id":       func(text string) string { sum := sha256.Sum256([]byte(text)); return fmt.Sprintf("n%x", sum[:6]) },
 		"findings": func(all []check.Finding) excerpt[check.Finding] { return excerptOf(all, maxInGroup) },
+		"entries":  func(all []*entry) excerpt[*entry] { return excerptOf(all, maxInGroup) },
 		"accepted": func(all []check.Accepted) excerpt[check.Accepted] { return excerptOf(all, maxRows) },
 		"rows":     func(t *table.Table) excerpt[table.Row] { return excerptOf(t.Rows, maxRows) },
 		"marked": func(row table.Row, column int) bool {
@@ -98,7 +100,12 @@ func excerptOf[T any](all []T, limit int) excerpt[T] {
 
 // Write renders a report.
 func (p *Page) Write(out io.Writer, r *Report) error {
+	tables := r.Tables
+	if r.Tenant != "" {
+		tables = []*table.Table{r.applicationTable()}
+	}
 	return p.template.ExecuteTemplate(out, "status", map[string]any{
+		"Tables": tables,
 		"Report": r, "Links": p.links, "Groups": r.groups(), "CollectorRows": r.collectorRows(),
 		"Rest": strings.TrimPrefix(r.Headline, strings.ToUpper(r.Status)),
 	})

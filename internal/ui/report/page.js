@@ -78,7 +78,7 @@ function keepCurrent() {
   };
   const refresh = async () => {
     try {
-      const response = await fetch(location.origin + location.pathname, {signal: AbortSignal.timeout(2 * REFRESH_MS)});
+      const response = await fetch(location.origin + location.pathname + location.search, {signal: AbortSignal.timeout(2 * REFRESH_MS)});
       const next = new DOMParser().parseFromString(await response.text(), 'text/html');
       for (const id of ['verdict', 'report', 'generated']) morph(document.getElementById(id), next.getElementById(id));
       [updated, title] = [Date.now(), next.title];

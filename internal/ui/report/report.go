@@ -40,6 +40,11 @@ type Report struct {
 	// AcceptNotes name the accepted entries that have expired or match nothing.
 	AcceptNotes []string `json:"accept_notes,omitempty"`
 	Changes     []Change `json:"changes,omitempty"`
+	// Tenant is set if the report is narrowed to one. Applications are then its own, and those below it.
+	Tenant       string               `json:"tenant,omitempty"`
+	Applications []domain.Application `json:"applications,omitzero"`
+	// Refusal says why the question that was asked has no answer.
+	Refusal string `json:"-"`
 	// Files says what was read, if files were judged.
 	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.
@@ -144,16 +149,15 @@ func (r *Report) AddFacts(facts domain.Facts) {
 	}
 }
 
-// Finish sorts the findings, sets the accepted ones aside, and gives the verdict.
+// Finish sets the accepted findings aside, and gives the verdict.
 func (r *Report) Finish(policy Policy, now time.Time) {
-	check.Sort(r.Findings)
 	r.Findings, r.Accepted, r.AcceptNotes = check.Accept(policy.Accept, r.Findings, now)
 	r.failOn = policy.FailOn
 	r.settleVersion()
 	switch {
 	case r.count(check.Critical) > 0:
 		r.Status = "critical"
-	case r.has(Failed) || !r.has(OK):
+	case r.has(Failed) || !r.has(OK) || r.Refusal != "":
 		r.Status = "unknown"
 	case r.count(check.Warning) > 0:
 		r.Status = "warning"
@@ -187,9 +191,10 @@ func (r *Report) ExitStatus() int {
 	}
 }
 
+// count leaves out what is folded under a root, which is at least as grave.
 func (r *Report) count(severity check.Severity) (n int) {
 	for _, f := range r.Findings {
-		if f.Severity == severity {
+		if f.Severity == severity && !isFolded(f) {
 			n++
 		}
 	}
@@ -214,7 +219,7 @@ func (r *Report) named(state string) []string {
 // Blindness says in one line why nothing at all could be judged. It is empty if something was.
 func (r *Report) Blindness() string {
 	if r.has(OK) {
-		return ""
+		return r.Refusal
 	}
 	culprits := r.named(Failed)
 	if len(culprits) == 0 {
@@ -239,9 +244,9 @@ func (r *Report) WriteJSON(out io.Writer) error {
 // FirstError says why the first collector that cannot see cannot.
 func (r *Report) FirstError() string {
 	if culprits := append(r.named(Failed), r.named(Absent)...); len(culprits) > 0 {
-		return culprits[0] + ": " + r.Collectors[culprits[0]].Error
+		return cmp.Or(r.Refusal, culprits[0]+": "+r.Collectors[culprits[0]].Error)
 	}
-	return ""
+	return r.Refusal
 }
 
 // AllFindings lists the open findings, and then the accepted ones, which alert all the same.

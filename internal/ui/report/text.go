@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -20,12 +21,14 @@ const (
 type textWriter struct {
 	strings.Builder
 	colour bool
+	// unfolded gives each symptom its detail, as the report for one tenant has few.
+	unfolded bool
 }
 
 // WriteText writes the report for a person. The verdict comes last, where a
 // terminal leaves it in view.
 func (r *Report) WriteText(out io.Writer, colour bool) error {
-	w := &textWriter{colour: colour}
+	w := &textWriter{colour: colour, unfolded: r.Tenant != ""}
 	for _, db := range r.Databases {
 		w.table(db)
 	}
@@ -33,6 +36,7 @@ func (r *Report) WriteText(out io.Writer, colour bool) error {
 		w.group(g)
 	}
 	w.accepted(r)
+	w.applications(r)
 	if r.Files != "" {
 		w.wrap("", r.Files)
 	}
@@ -76,11 +80,11 @@ func (w *textWriter) table(t *table.Table) {
 }
 
 func (w *textWriter) group(g *group) {
-	whole := min(len(g.Findings), wholeInGroup)
-	for _, f := range g.Findings[:whole] {
+	whole := min(len(g.Entries), wholeInGroup)
+	for _, f := range g.Entries[:whole] {
 		w.finding(f)
 	}
-	rest := g.Findings[whole:]
+	rest := g.Entries[whole:]
 	if len(rest) == 0 {
 		return
 	}
@@ -118,19 +122,43 @@ func (w *textWriter) accepted(r *Report) {
 	}
 }
 
-func (w *textWriter) finding(f check.Finding) {
-	w.heading(f.Severity, f.Check, f.Labels.String())
-	w.wrap("  ", f.Detail)
-	if f.Message != "" {
-		w.wrap("  ", "Flux says: "+f.Message)
+func (w *textWriter) finding(e *entry) {
+	w.heading(e.Severity, e.Check, e.Labels.String())
+	w.wrap("  ", e.Detail)
+	if e.CausedBy != nil {
+		w.wrap("  ", "It follows from "+e.CausedBy.Identity()+".")
 	}
-	for _, link := range f.Chain {
-		w.wrap("  | ", link)
+	if e.Message != "" {
+		w.wrap("  ", "Flux says: "+e.Message)
 	}
-	for _, step := range f.Steps {
+	for _, line := range slices.Concat(e.HitLines(), e.Chain) {
+		w.wrap("  | ", line)
+	}
+	w.symptoms(e)
+	for _, step := range e.Steps {
 		w.step(step)
 	}
 	w.WriteString("\n")
+}
+
+func (w *textWriter) symptoms(e *entry) {
+	if len(e.Symptoms) == 0 {
+		return
+	}
+	if !w.unfolded || len(e.Symptoms) > namedInGroup {
+		w.wrap("  | ", "Symptoms: "+strings.Join(e.symptomLines(), "; ")+".")
+		return
+	}
+	for _, f := range e.Symptoms {
+		w.wrap("  | ", string(f.Check)+": "+f.Detail)
+	}
+}
+
+func (w *textWriter) applications(r *Report) {
+	if r.Tenant == "" {
+		return
+	}
+	w.table(r.applicationTable())
 }
 
 // step sets commands off from prose, and never wraps them.

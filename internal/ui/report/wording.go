@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"cozystack-exporter/internal/check"
-	"cozystack-exporter/internal/tenancy"
 )
 
 // Phrases and groupings that the text and the page share.
@@ -20,6 +19,12 @@ func (r *Report) headline() string {
 		if n := r.count(severity); n > 0 {
 			found = append(found, check.Count(n, nounFor(severity)))
 		}
+	}
+	if symptoms := r.countFolded(); symptoms > 0 {
+		found = append(found, "with "+check.Count(symptoms, "symptom"))
+	}
+	if r.Refusal != "" {
+		found = append(found, r.Refusal)
 	}
 	if failed := r.named(Failed); len(failed) > 0 {
 		found = append(found, "cannot see "+strings.Join(failed, ", "))
@@ -36,6 +41,15 @@ func (r *Report) headline() string {
 	default:
 		return verdict + ": " + strings.Join(found, ", ") + "; " + strings.Join(omissions, ", ")
 	}
+}
+
+func (r *Report) countFolded() (n int) {
+	for _, f := range r.Findings {
+		if isFolded(f) {
+			n++
+		}
+	}
+	return n
 }
 
 func nounFor(severity check.Severity) string {
@@ -77,35 +91,6 @@ func (r *Report) InProgress() (phrases []string) {
 		}
 	}
 	return phrases
-}
-
-// group is the findings of one check that have one cause.
-type group struct {
-	Check    check.Name
-	Severity check.Severity
-	Cause    string
-	Findings []check.Finding
-}
-
-// groups keeps the order of the findings, by the first of each group.
-func (r *Report) groups() (groups []*group) {
-	byKey := map[[2]string]*group{}
-	for _, f := range r.Findings {
-		cause := cmp.Or(f.Labels["cause"], f.Labels["hazard"], f.Labels["reason"], f.Labels["state"], f.Labels["check"])
-		key := [2]string{string(f.Check), cause}
-		if byKey[key] == nil {
-			byKey[key] = &group{Check: f.Check, Severity: f.Severity, Cause: cause}
-			groups = append(groups, byKey[key])
-		}
-		byKey[key].Findings = append(byKey[key].Findings, f)
-	}
-	// Only the first of a large group are shown, and those must not all be one tenant's.
-	for _, g := range groups {
-		if len(g.Findings) > wholeInGroup {
-			g.Findings = tenancy.InTurns(g.Findings, func(f check.Finding) string { return f.Labels.Namespace() })
-		}
-	}
-	return groups
 }
 
 // collectorRow is one or more collectors as a person should see them. Those that

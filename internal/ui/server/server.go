@@ -89,9 +89,11 @@ func routes(set *collector.Set, options Options, log *slog.Logger) http.Handler 
 	findings := func() []check.Finding { return set.Current(false).AllFindings() }
 	mux := http.NewServeMux()
 	mux.Handle("GET "+options.MetricsPath, set.MetricsHandler(log))
-	mux.Handle("GET /{$}", shared(htmlType, log, func(w io.Writer) error { return page.Write(w, set.Current(true)) }))
-	mux.Handle("GET /report.json", shared("application/json", log, func(w io.Writer) error {
-		return set.Current(true).WriteJSON(w)
+	mux.Handle("GET /{$}", reportHandler(set, htmlType, log, page.Write))
+	mux.Handle("GET /report.json", reportHandler(set, "application/json", log, func(
+		w io.Writer, r *report.Report,
+	) error {
+		return r.WriteJSON(w)
 	}))
 	mux.Handle("GET /runbooks/{page...}", runbookHandler{page, findings, options, log})
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "healthy") })

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/tenancy"
+)
+
+// How the text and the page lead with the roots, and fold what follows from them.
+
+// namedHits is how many applications a root names for each state.
+const namedHits = 20
+
+// entry is a finding that stands at the top, with those that are folded under it.
+type entry struct {
+	check.Finding
+	Symptoms []check.Finding
+}
+
+// group is the entries of one check that have one cause.
+type group struct {
+	Check    check.Name
+	Severity check.Severity
+	Cause    string
+	Entries  []*entry
+}
+
+// isFolded is false of a critical symptom: its remedy must not hide.
+func isFolded(f check.Finding) bool { return f.CausedBy != nil && f.Severity != check.Critical }
+
+func (r *Report) entries() (entries []*entry) {
+	byIdentity := map[string]*entry{}
+	for _, f := range r.Findings {
+		if !isFolded(f) {
+			entries = append(entries, &entry{Finding: f})
+			byIdentity[f.Identity()] = entries[len(entries)-1]
+		}
+	}
+	for _, f := range r.Findings {
+		if !isFolded(f) {
+			continue
+		}
+		if root := byIdentity[f.CausedBy.Identity()]; root != nil {
+			root.Symptoms = append(root.Symptoms, f)
+		} else {
+			entries = append(entries, &entry{Finding: f})
+		}
+	}
+	return entries
+}
+
+// groups keeps the order of the findings, by the first of each group.
+func (r *Report) groups() (groups []*group) {
+	byKey := map[[2]string]*group{}
+	for _, e := range r.entries() {
+		cause := cmp.Or(e.Labels["cause"], e.Labels["hazard"], e.Labels["reason"], e.Labels["state"], e.Labels["check"])
+		key := [2]string{string(e.Check), cause}
+		if byKey[key] == nil {
+			byKey[key] = &group{Check: e.Check, Severity: e.Severity, Cause: cause}
+			groups = append(groups, byKey[key])
+		}
+		byKey[key].Entries = append(byKey[key].Entries, e)
+	}
+	// Only the first of a large group are shown, and those must not all be one tenant's.
+	for _, g := range groups {
+		if len(g.Entries) > wholeInGroup {
+			g.Entries = tenancy.InTurns(g.Entries, func(e *entry) string { return e.Labels.Namespace() })
+		}
+	}
+	return groups
+}
+
+// HitLines say whom it hits. They are empty if that is only the application which it is about.
+func (e *entry) HitLines() (lines []string) {
+	if len(e.Hits) == 1 && e.Check == check.ApplicationFailing && e.Hits[0].Name == e.Labels["app"] {
+		return nil
+	}
+	for _, state := range []string{check.Down, check.Degraded} {
+		hits := slices.DeleteFunc(slices.Clone(e.Hits), func(h check.Hit) bool { return h.State != state })
+		var names []string
+		for _, hit := range tenancy.InTurns(hits, func(h check.Hit) string { return h.Namespace }) {
+			names = append(names, hit.String())
+		}
+		if len(names) > 0 {
+			slices.Sort(names[:min(len(names), namedHits)])
+			lines = append(lines,
+				fmt.Sprintf("%s %s: %s.", check.Count(len(names), "application"), state,
+					check.ListSome(names, namedHits)))
+		}
+	}
+	return lines
+}
+
+// symptomLines has one line for each check. An application that the hits name is not named again.
+func (e *entry) symptomLines() (lines []string) {
+	var order []check.Name
+	subjects := map[check.Name][]string{}
+	for _, f := range e.Symptoms {
+		if subjects[f.Check] == nil {
+			order = append(order, f.Check)
+		}
+		subjects[f.Check] = append(subjects[f.Check], f.Subject())
+	}
+	for _, name := range order {
+		line := fmt.Sprintf("%d %s", len(subjects[name]), name)
+		if len(e.Hits) == 0 || (name != check.ApplicationFailing && name != check.WorkloadNotOperational) {
+			line += " (" + check.List(subjects[name]) + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
