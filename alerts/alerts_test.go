@@ -101,7 +101,9 @@ func TestAlertsKeepTheConventions(t *testing.T) {
 	for _, a := range alerts(t) {
 		wait := lab.Must(time.ParseDuration(a.For))(t)
 		severity := check.Severity(a.Labels["severity"])
-		if !slices.Contains(check.Severities(), severity) || (severity == check.Critical) != (wait <= time.Minute) ||
+		// A node that reboots without a cordon is back within minutes, and must not wake anybody.
+		urgent := severity == check.Critical && a.Alert != string(check.NodeDown)
+		if !slices.Contains(check.Severities(), severity) || urgent != (wait <= time.Minute) ||
 			(wait > time.Minute && wait < 5*time.Minute) {
 			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)
 		}

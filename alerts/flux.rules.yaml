@@ -72,7 +72,7 @@ spec:
 
         - alert: HelmReleaseStuck
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_stuck) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_helmrelease_stuck) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_helmrelease_stuck[3m])) == 1
               unless ignoring (release_namespace, release, cause, collector)
@@ -80,7 +80,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="HelmReleaseStuck", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="HelmReleaseStuck"} < 900
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="HelmReleaseStuck"})
           for: 15m
           labels:
             severity: warning
@@ -93,7 +95,7 @@ spec:
 
         - alert: SourceNotReady
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_source_not_ready) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_source_not_ready) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_source_not_ready[3m])) == 1
               unless ignoring (kind, source_namespace, source, collector)
@@ -101,7 +103,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="SourceNotReady", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="SourceNotReady"} < 900
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="SourceNotReady"})
           for: 15m
           labels:
             severity: warning
@@ -114,7 +118,7 @@ spec:
 
         - alert: PackageBlocked
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_package_blocked) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_package_blocked) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_package_blocked[3m])) == 1
               unless ignoring (package, cause, collector)
@@ -122,7 +126,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="PackageBlocked", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="PackageBlocked"} < 900
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="PackageBlocked"})
           for: 15m
           labels:
             severity: warning

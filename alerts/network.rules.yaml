@@ -51,7 +51,7 @@ spec:
 
         - alert: KubeOVNComponentDown
           expr: |
-            max without (instance, pod, exported_node, pod_template_hash) (label_replace(cozystack_kubeovn_component_down, "node", "$1", "exported_node", "(.+)")) == 1
+            (max without (instance, pod, exported_node, pod_template_hash) (label_replace(cozystack_kubeovn_component_down, "node", "$1", "exported_node", "(.+)")) == 1
             or (
               max without (instance, pod, exported_node, pod_template_hash) (label_replace(last_over_time(cozystack_kubeovn_component_down[3m]), "node", "$1", "exported_node", "(.+)")) == 1
               unless ignoring (component, node, collector)
@@ -59,7 +59,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="KubeOVNComponentDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="KubeOVNComponentDown"} < 300
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, exported_node, pod_template_hash) (label_replace(cozystack_symptom{symptom="KubeOVNComponentDown"}, "node", "$1", "exported_node", "(.+)"))
           for: 5m
           labels:
             severity: warning

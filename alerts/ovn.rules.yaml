@@ -93,7 +93,7 @@ spec:
 
         - alert: OVNMemberDown
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_down) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_down) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_down[3m])) == 1
               unless ignoring (db, member, collector)
@@ -101,7 +101,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberDown", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberDown"} < 600
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="OVNMemberDown"})
           for: 10m
           labels:
             severity: warning
@@ -114,7 +116,7 @@ spec:
 
         - alert: OVNMemberUnreachable
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_unreachable) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_ovn_member_unreachable) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_ovn_member_unreachable[3m])) == 1
               unless ignoring (db, member, collector)
@@ -122,7 +124,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="OVNMemberUnreachable", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="OVNMemberUnreachable"} < 600
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="OVNMemberUnreachable"})
           for: 10m
           labels:
             severity: warning

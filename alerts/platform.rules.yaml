@@ -9,7 +9,7 @@ spec:
       rules:
         - alert: AppsAPIBroken
           expr: |
-            min without (instance, pod, node, pod_template_hash) (cozystack_apps_api_probe_success) == 0
+            (min without (instance, pod, node, pod_template_hash) (cozystack_apps_api_probe_success) == 0
             or (
               min without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_apps_api_probe_success[3m])) == 0
               unless ignoring (probe, collector)
@@ -17,7 +17,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="AppsAPIBroken", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="AppsAPIBroken"} < 600
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="AppsAPIBroken"})
           for: 10m
           labels:
             severity: warning
@@ -30,7 +32,7 @@ spec:
 
         - alert: WorkloadNotOperational
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_workload_not_operational) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_workload_not_operational) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_workload_not_operational[3m])) == 1
               unless ignoring (workload_namespace, workload, collector)
@@ -38,7 +40,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="WorkloadNotOperational", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="WorkloadNotOperational"} < 1200
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="WorkloadNotOperational"})
           for: 20m
           labels:
             severity: warning

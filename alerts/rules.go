@@ -95,22 +95,35 @@ func expressionOf(d check.Definition) string {
 		"OWN", strings.Join(own, ", "), "COLLECTOR", collector, "NAME", string(d.Name), "WAIT",
 		strconv.Itoa(int(d.Wait.Seconds())),
 	).Replace(gaugeExpression)
+	var exceptions string
 	if d.Except != "" {
-		return "(" + expression + ")\nunless " + d.Except
+		exceptions += "\nunless " + d.Except
 	}
-	return expression
+	if d.Symptom {
+		exceptions += "\nunless ignoring (symptom)\n" +
+			mergedReplicas(d, "max", `cozystack_symptom{symptom="`+string(d.Name)+`"}`)
+	}
+	if exceptions == "" {
+		return expression
+	}
+	return "(" + expression + ")" + exceptions
 }
 
 // worstReplica merges the replicas, and applies the check's condition.
 func worstReplica(d check.Definition, series string) string {
-	worst, merged := "max", "REPLICA"
+	worst := "max"
 	if d.Condition == "== 0" {
 		worst = "min"
 	}
+	return mergedReplicas(d, worst, series) + " " + d.Condition
+}
+
+func mergedReplicas(d check.Definition, aggregation, series string) string {
+	merged := "REPLICA"
 	if slices.Contains(strings.Fields(d.Labels), "node") {
 		// A scrape that adds its own label node renames ours.
 		series = `label_replace(` + series + `, "node", "$1", "exported_node", "(.+)")`
 		merged = replicaLabelsBesideNode
 	}
-	return fmt.Sprintf("%s without (%s) (%s) %s", worst, merged, series, d.Condition)
+	return fmt.Sprintf("%s without (%s) (%s)", aggregation, merged, series)
 }

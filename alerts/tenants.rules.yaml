@@ -30,7 +30,7 @@ spec:
 
         - alert: TenantHashDrift
           expr: |
-            max without (instance, pod, node, pod_template_hash) (cozystack_tenant_hash_drift) == 1
+            (max without (instance, pod, node, pod_template_hash) (cozystack_tenant_hash_drift) == 1
             or (
               max without (instance, pod, node, pod_template_hash) (last_over_time(cozystack_tenant_hash_drift[3m])) == 1
               unless ignoring (tenant_namespace, check, collector)
@@ -38,7 +38,9 @@ spec:
               and ignoring (alertname, alertstate, alertgroup, severity, service, exported_service, exported_instance) (
                 ALERTS{alertname="TenantHashDrift", alertstate="firing"} or time() - ALERTS_FOR_STATE{alertname="TenantHashDrift"} < 1500
               )
-            )
+            ))
+            unless ignoring (symptom)
+            max without (instance, pod, node, pod_template_hash) (cozystack_symptom{symptom="TenantHashDrift"})
           for: 25m
           labels:
             severity: warning

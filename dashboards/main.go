@@ -25,9 +25,10 @@ func main() {
 
 func dashboards() map[string]*builder {
 	return map[string]*builder{
-		"ovn.json":      ovnDashboard(),
-		"upgrades.json": upgradesDashboard(),
-		"fleet.json":    fleetDashboard(),
+		"ovn.json":       ovnDashboard(),
+		"upgrades.json":  upgradesDashboard(),
+		"workloads.json": workloadsDashboard(),
+		"fleet.json":     fleetDashboard(),
 	}
 }
 

@@ -68,7 +68,7 @@ func TestValueSets(t *testing.T) {
 			args: []string{"--kube-version=1.29.0", "--set=admissionPolicy.enabled=false,resources.limits=null",
 				"--set=ovn.namespace=kube-system,prometheusRule.enabled=true,prometheusRule.plungerCompatibility=true",
 				"--set=collectors.tenants=false,collectors.migration=false,collectors.flux=false," +
-					"collectors.platform=false,runbookBaseURL=https://example.org/r/"},
+					"collectors.workloads=false,collectors.platform=false,runbookBaseURL=https://example.org/r/"},
 			kinds: "ClusterRole ClusterRoleBinding Deployment PrometheusRule Role RoleBinding Service ServiceAccount",
 			has: []string{"--no-collector.flux", "namespace: kube-system", "https://example.org/r/OVNLinkDown.md",
 				"ovn_cluster_quorum", "OVNNorthdDown"},

@@ -53,6 +53,11 @@ rules:
   - {apiGroups: [cozystack.io], resources: [packages, packagesources], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], resourceNames: [tenant-root], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list]}
+  - {apiGroups: [""], resources: [namespaces, services, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
+  - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machines], verbs: [list, watch]}
+  - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list, watch]}
   - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [list, watch]}
   - {apiGroups: [apps.cozystack.io], resources: ["bootboxes","buckets","clickhouses","computeplanes","etcds","externaldns","foundationdbs","harbors","httpcaches","infos","ingresses","kafkas","kuberneteses","kubernetesnodeses","mariadbs","mongodbs","monitorings","natses","openbaos","opensearches","postgreses","qdrants","rabbitmqs","redises","seaweedfses","tcpbalancers","tenants","virtualprivateclouds","vmdisks","vminstances","vpns"], verbs: [list]}
@@ -162,6 +167,7 @@ spec:
             - --collector.ovn
             - --collector.platform
             - --collector.tenants
+            - --collector.workloads
             - "--ovn.interval=5s"
             - "--ovn.namespace=cozy-kubeovn"
             - "--ovn.selector=app=ovn-central"

@@ -16,6 +16,7 @@ collectors:
   tenants: true
   migration: true
   flux: true
+  workloads: true
   platform: true
 
 ovn:

@@ -5,16 +5,16 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "exporter.globalMetadata" . }}
 rules:
-  {{- if $on.ovn }}
+  {{- if or $on.ovn $on.workloads }}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   {{- end }}
-  {{- if or $network $on.flux }}
-  - {apiGroups: [""], resources: [pods], verbs: [list{{ if $network }}, watch{{ end }}]}
+  {{- if or $network $on.flux $on.workloads }}
+  - {apiGroups: [""], resources: [pods], verbs: [list{{ if or $network $on.workloads }}, watch{{ end }}]}
   {{- end }}
   {{- if $network }}
   - {apiGroups: [kubeovn.io], resources: [subnets], verbs: [list, watch]}
   {{- end }}
-  {{- if or $on.tenants $on.migration $on.flux $on.platform }}
+  {{- if or $on.tenants $on.migration $on.flux $on.workloads $on.platform }}
   - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [list, watch]}
   {{- end }}
   {{- if $on.tenants }}
@@ -40,7 +40,7 @@ rules:
   - {apiGroups: [apps], resources: [statefulsets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch]}
   {{- end }}
-  {{- if or $on.migration $on.platform }}
+  {{- if or $on.migration $on.workloads $on.platform }}
   - {apiGroups: [cozystack.io], resources: [workloadmonitors], verbs: [list, watch]}
   {{- end }}
   {{- if $on.flux }}
@@ -49,6 +49,15 @@ rules:
   - {apiGroups: [cozystack.io], resources: [packages, packagesources], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], resourceNames: [tenant-root], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list]}
+  {{- end }}
+  {{- if $on.workloads }}
+  - {apiGroups: [""], resources: [namespaces, services, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [events], verbs: [list]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
+  - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machines], verbs: [list, watch]}
+  {{- end }}
+  {{- if or $on.workloads $on.platform }}
+  - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list, watch]}
   {{- end }}
   {{- if $on.platform }}
   - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
