@@ -35,6 +35,7 @@ func run(t lab.T, exporter, faultName string) {
 	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true})
 	kubeOVN := lab.StartKubeOVN(central)
+	kubeOVN.RunApps()
 	if inject != nil {
 		inject(cluster, kubeOVN)
 		time.Sleep(settleTime)
@@ -70,6 +71,10 @@ func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.BrokenSources()...) }
 	case "stamp-gone":
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Delete(t, lab.Stamp(0)) }
+	case "node-dead":
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.KillWorker(t) }
+	case "flux-crashing":
+		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.CrashFlux(t, "worker-1") }
 	case "node-lost":
 		return func(_ *lab.Cluster, k *lab.KubeOVN) { k.Members[2].PowerOff() }
 	default:

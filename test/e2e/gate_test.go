@@ -86,25 +86,24 @@ func manualsScript(t *testing.T, cluster *lab.Cluster, number int, args ...strin
 		append([]string{"-c", withExporter(blocksOf(t, "upgrading-cozystack.md")[number]), "script"}, args...)...)
 }
 
-func component(name, version string) lab.Object {
-	return lab.New("Deployment", "cozy-system", name,
-		lab.YAML(`{apiVersion: apps/v1, spec: {selector: {matchLabels: {app: a}},
-  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: main, image: "%s:%s"}]}}}}`, name, version))
-}
-
 func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartHealthyCluster(t)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
 	central.ActiveNorthd()
 	lab.StartAppsAPI(t, cluster)
-	cluster.Apply(t, component("cozystack-operator", "v1.6.1"), component("cozystack-api", "v1.6.1"))
+	run := func(component, version string) {
+		cluster.Put(t, lab.Component("cozy-system", component, version, central.Members[1].Node(), lab.Serving)...)
+	}
+	run("cozystack-operator", "v1.6.1")
+	run("cozystack-api", "v1.6.1")
 	script := startJob(t, manualsScript(t, cluster, 0, "v1.6.2", "echo", "upgrading"))
 	script.awaitPhrase("waiting for Cozystack v1.6.2 (it runs v1.6.1)")
 
-	cluster.Apply(t, component("cozystack-operator", "v1.6.2"))
+	run("cozystack-operator", "v1.6.2")
 	script.awaitPhrase("it runs no single version")
-	cluster.Apply(t, lab.CertManager(lab.FirstAttempt), component("cozystack-api", "v1.6.2"))
+	cluster.Apply(t, lab.CertManager(lab.FirstAttempt))
+	run("cozystack-api", "v1.6.2")
 	script.awaitPhrase("waiting for 1 release")
 	cluster.APIServer.Kill()
 	script.awaitPhrase("waiting for sight of the cluster")

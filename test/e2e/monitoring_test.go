@@ -39,7 +39,7 @@ func startStack(t *testing.T, cluster *lab.Cluster, collectors ...string) *stack
 	return s
 }
 
-// awaitAlertsEqualFindings pairs each finding with the one alert that has its name, severity and labels.
+// awaitAlertsEqualFindings pairs each root with the one alert that has its name, severity and labels.
 func (s *stack) awaitAlertsEqualFindings(atLeast int) {
 	s.Helper()
 	lab.Eventually(s, patience, func() error {
@@ -48,6 +48,9 @@ func (s *stack) awaitAlertsEqualFindings(atLeast int) {
 			return fmt.Errorf("only these fire: %v", alerts)
 		}
 		for _, f := range s.replica.Report().Findings {
+			if f.CausedBy != nil && f.Severity != "critical" {
+				continue
+			}
 			i := slices.IndexFunc(alerts, func(alert map[string]string) bool {
 				merged := maps.Clone(alert)
 				maps.Copy(merged, f.Labels)
@@ -132,6 +135,7 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	lab.StartAppsAPI(t, cluster)
 	s := startStack(t, cluster)
 	network := lab.StartKubeOVN(s.central)
+	network.RunApps()
 	s.awaitSilence()
 	s.awaitAlertsEqualFindings(0)
 
@@ -141,6 +145,8 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 		lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
 	cluster.FailHookJob(t)
 	cluster.BreakCertManager(t)
+	cluster.KillWorker(t)
+	cluster.CrashFlux(t, "worker-1")
 	network.AddChassis("left-over", "gone", true)
 	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")
 	s.central.Break(lab.FaultNamed(t, "rejoined"))

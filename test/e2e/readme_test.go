@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"testing"
 
 	"cozystack-exporter/internal/golden"
@@ -10,10 +11,14 @@ import (
 func TestTheReadmeShowsARealReport(t *testing.T) {
 	t.Parallel()
 	cluster := lab.StartHealthyCluster(t)
-	cluster.BreakCertManager(t)
-	report := lab.Run(t, cluster.Command(string(exporter()), only("flux", "--once")...)).Stdout
-	golden.Section(t, lab.Path("README.md"), "report",
-		"```text\n$ cozystack-exporter --once --collector.disable-defaults --collector.flux\n"+report+"```\n")
+	cluster.RunApps(t)
+	cluster.KillWorker(t)
+	report := lab.Run(t, cluster.Command(string(exporter()), "--once")).Stdout
+	// The lines of the collectors are left out, and the time is that of no run in particular.
+	report = regexp.MustCompile(`(?m)^[a-z]+ +(ok|absent|warning|critical) .*\n(?: .*\n)*\n?`).ReplaceAllString(report,
+		"")
+	report = regexp.MustCompile(`\d+-\d+-\d+ [\d:]+ UTC`).ReplaceAllString(report, "2026-12-29 03:02:11 UTC")
+	golden.Section(t, lab.Path("README.md"), "report", "```text\n$ cozystack-exporter --once\n"+report+"```\n")
 }
 
 func TestTheInstallPagesTestAlertHasItsFinding(t *testing.T) {

@@ -91,6 +91,9 @@ func (in *installation) needEverything(t *testing.T) {
 	// Its message names no workload, so they are looked for.
 	timedOut := lab.Condition("Ready", "False", "InstallFailed", "Helm install failed: context deadline exceeded")
 	in.Apply(t, lab.WithConditions("apps", "slow", lab.Object{}, timedOut))
+	// Only its Events can say why it has not started.
+	in.Put(t, lab.App{Namespace: "tenant-shop", Kind: "Redis", Name: "stuck", Nodes: []string{"any"}}.Objects(
+		map[string]lab.PodState{"any": lab.Unmounted})...)
 	lab.StartAppsAPI(t, in.Cluster)
 }
 
@@ -100,7 +103,7 @@ func TestTheChartGrantsWhatIsNeededAndNoMore(t *testing.T) {
 	daemon := exporter().Start(t, "--kubeconfig="+in.kubeconfig)
 	awaitState(t, daemon, "absent", "not installed", "flux") // for which it looks for traces of Cozystack
 	in.needEverything(t)
-	awaitState(t, daemon, "ok", "", "ovn", "network", "tenants", "migration", "flux", "platform")
+	awaitState(t, daemon, "ok", "", "ovn", "network", "tenants", "migration", "flux", "workloads", "platform")
 
 	// A WebSocket is a GET, of which the API server asks create too. The log shows only the former.
 	unused := slices.DeleteFunc(in.grantedRights(t), func(r right) bool {
@@ -132,9 +135,11 @@ func TestAMissingRightIsExitStatus3AndIsNamed(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	in.needEverything(t)
-	for _, missing := range in.grantedRights(t) {
-		// Each resource is taken away once. Namespaces are read only where HelmReleases are not served.
-		if missing.verb == "watch" || missing.verb == "get" || missing.resource == "namespaces" {
+	granted := in.grantedRights(t)
+	for _, missing := range granted {
+		// Each resource is taken away once. A right by name means nothing beside one to all of its kind.
+		covered := missing.name != "" && slices.Contains(granted, right{"list", missing.group, missing.resource, ""})
+		if missing.verb == "watch" || missing.verb == "get" || covered {
 			continue
 		}
 		_, restore := in.revoke(t, func(r right) bool {

@@ -104,6 +104,7 @@ func (c *Central) addMember(number int, dir, ip string) *Member {
 		c.t, c.cluster.patch(node,
 			YAML(`status: {addresses: [{type: InternalIP, address: %s}], daemonEndpoints: `+
 				`{kubeletEndpoint: {Port: %d}}}`, ip, port), "status"))
+	m.SetNodeReady("True")
 	c.Members = append(c.Members, m)
 	return m
 }

@@ -36,12 +36,13 @@ func Build(t T, dir string, race bool) Exporter {
 
 // Report is the exporter's JSON, as a user of it would declare it.
 type Report struct {
-	Status     string
-	Collectors map[string]struct{ State, Error string }
-	Findings   []Finding
-	Headline   string
-	Accepted   []Finding
-	Changes    []struct{ Change, Check string }
+	Status       string
+	Collectors   map[string]struct{ State, Error string }
+	Findings     []Finding
+	Headline     string
+	Accepted     []Finding
+	Applications []Hit
+	Changes      []struct{ Change, Check string }
 }
 
 // Finding is an entry of a report.
@@ -51,7 +52,15 @@ type Finding struct {
 	Blocked                         int
 	Since, Reason, Message          string
 	Steps                           []struct{ Advice, Command string }
+	CausedBy                        *struct {
+		Check  string
+		Labels map[string]string
+	} `json:"caused_by"`
+	Hits []Hit
 }
+
+// Hit is an application with its state.
+type Hit struct{ Namespace, Kind, Name, State string }
 
 // Commands is all that a finding offers for copying.
 func (f Finding) Commands() string {

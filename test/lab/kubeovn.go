@@ -194,3 +194,14 @@ func NetworkFaults() []NetworkFault {
 		}, "SubnetExhausted"},
 	}
 }
+
+// RunApps is Cluster.RunApps, with Kube-OVN's pods on the two workers.
+func (k *KubeOVN) RunApps() {
+	k.cluster.RunApps(k.t)
+	for _, node := range []string{"worker-1", "worker-2"} {
+		for _, component := range []string{"kube-ovn-cni", "ovs-ovn"} {
+			labels := YAML("%s", componentLabels(component))
+			k.cluster.Put(k.t, Pod(k.Namespace, component+"-"+node, node, "DaemonSet/"+component, labels, Serving))
+		}
+	}
+}

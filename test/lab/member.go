@@ -84,14 +84,19 @@ func (m *Member) hasPod() bool {
 	return !apierrors.IsNotFound(err)
 }
 
-// CreatePod makes a pod that runs but is never Ready, which must not matter.
+// CreatePod makes a pod that runs. That of the third member is never Ready, which must not matter.
 func (m *Member) CreatePod() {
 	c := m.central
 	m.kubelet.restart(Working)
+	ready := "True"
+	if m.number == 3 {
+		ready = "False"
+	}
 	c.cluster.Apply(c.t, m.pod())
 	Check(c.t, c.cluster.patch(m.pod(), YAML(`status: {phase: Running, podIP: %[1]s, podIPs: [{ip: %[1]s}],
+  conditions: [{type: Ready, status: %[3]q}],
   containerStatuses: [{name: ovn-central, image: kube-ovn, ready: false,
-		containerID: "lab://%s", state: {running: {}}}]}`, m.IP, rand.Text()), "status"))
+		containerID: "lab://%[2]s", state: {running: {}}}]}`, m.IP, rand.Text(), ready), "status"))
 }
 
 // DeletePod removes the pod, and ends all that ran in it.

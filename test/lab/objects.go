@@ -24,6 +24,8 @@ func CustomKinds() map[string]string {
 	return map[string]string{
 		"HelmRelease":             "helm.toolkit.fluxcd.io/v2",
 		"MachineDeployment":       "cluster.x-k8s.io/v1beta1",
+		"Machine":                 "cluster.x-k8s.io/v1beta1",
+		"VirtualMachine":          "kubevirt.io/v1",
 		"MachineHealthCheck":      "cluster.x-k8s.io/v1beta1",
 		"KubevirtMachineTemplate": "infrastructure.cluster.x-k8s.io/v1alpha1",
 		"KamajiControlPlane":      "controlplane.cluster.x-k8s.io/v1alpha1",
