@@ -89,7 +89,7 @@ func Component(namespace, name, tag, node string, state PodState) []Object {
 apiVersion: apps/v1
 spec: {selector: {matchLabels: {app: %[1]s}},
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: main, image: "%[1]s:%s"}]}}}
-status: {replicas: 1, readyReplicas: %[3]d, availableReplicas: %[3]d}`, name, tag, available)),
+status: {replicas: 1, updatedReplicas: 1, readyReplicas: %[3]d, availableReplicas: %[3]d}`, name, tag, available)),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/tenancy"
@@ -11,8 +12,8 @@ import (
 
 // How the text and the page lead with the roots, and fold what follows from them.
 
-// namedHits is how many applications a root names for each state.
-const namedHits = 20
+// namedTenants is how many of those that it hits a root names.
+const namedTenants = 12
 
 // entry is a finding that stands at the top, with those that are folded under it.
 type entry struct {
@@ -73,25 +74,60 @@ func (r *Report) groups() (groups []*group) {
 	return groups
 }
 
-// HitLines say whom it hits. They are empty if that is only the application which it is about.
-func (e *entry) HitLines() (lines []string) {
-	if len(e.Hits) == 1 && e.Check == check.ApplicationFailing && e.Hits[0].Name == e.Labels["app"] {
+// HitLines say whom it hits, the tenant with most applications down first.
+// They are empty if that is only the application which it is about.
+func (e *entry) HitLines() []string {
+	onlyItself := len(e.Hits) == 1 && e.Check == check.ApplicationFailing && e.Hits[0].Name == e.Labels["app"]
+	if len(e.Hits) == 0 || onlyItself {
 		return nil
 	}
-	for _, state := range []string{check.Down, check.Degraded} {
-		hits := slices.DeleteFunc(slices.Clone(e.Hits), func(h check.Hit) bool { return h.State != state })
-		var names []string
-		for _, hit := range tenancy.InTurns(hits, func(h check.Hit) string { return h.Namespace }) {
-			names = append(names, hit.String())
-		}
-		if len(names) > 0 {
-			slices.Sort(names[:min(len(names), namedHits)])
-			lines = append(lines,
-				fmt.Sprintf("%s %s: %s.", check.Count(len(names), "application"), state,
-					check.ListSome(names, namedHits)))
-		}
+	tenants := byTenant(e.Hits)
+	slices.SortStableFunc(tenants, func(a, b *hitTenant) int { return len(b.down) - len(a.down) })
+	down := 0
+	for _, t := range tenants {
+		down += len(t.down)
+	}
+	lines := []string{fmt.Sprintf("It hits %s: %d down, %d degraded.",
+		check.Count(len(e.Hits), "application"), down, len(e.Hits)-down)}
+	for _, t := range tenants[:min(len(tenants), namedTenants)] {
+		lines = append(lines, t.String())
+	}
+	if rest := len(tenants) - namedTenants; rest > 0 {
+		lines = append(lines, fmt.Sprintf("The JSON names those of %s.", check.Count(rest, "more tenant")))
 	}
 	return lines
+}
+
+type hitTenant struct {
+	namespace      string
+	down, degraded []string
+}
+
+// byTenant takes hits that are sorted.
+func byTenant(hits []check.Hit) (tenants []*hitTenant) {
+	for i, hit := range hits {
+		if i == 0 || hit.Namespace != hits[i-1].Namespace {
+			tenants = append(tenants, &hitTenant{namespace: hit.Namespace})
+		}
+		t := tenants[len(tenants)-1]
+		if hit.State == check.Down {
+			t.down = append(t.down, hit.Kind+" "+hit.Name)
+		} else {
+			t.degraded = append(t.degraded, hit.Kind+" "+hit.Name)
+		}
+	}
+	return tenants
+}
+
+func (t *hitTenant) String() string {
+	var parts []string
+	if len(t.down) > 0 {
+		parts = append(parts, check.List(t.down)+" down")
+	}
+	if len(t.degraded) > 0 {
+		parts = append(parts, check.List(t.degraded)+" degraded")
+	}
+	return t.namespace + ": " + strings.Join(parts, "; ") + "."
 }
 
 // symptomLines has one line for each check. An application that the hits name is not named again.
