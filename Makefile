@@ -45,7 +45,7 @@ soak:
 	go test -count=1 -v -timeout=3h ./test/e2e -run=TestRandomFaults -steps=$(or $(STEPS),300) -seed=$(or $(SEED),1)
 
 fuzz:
-	set -e; for package in ./ovn/internal/raft ./internal/files ./internal/check; do \
+	set -e; for package in ./ovn/internal/raft ./internal/files ./internal/check ./internal/kube; do \
 		go test $$package -run='^$$' -fuzz=Fuzz -fuzzminimizetime=1s -fuzztime=$(or $(FUZZTIME),2m); \
 	done
 

@@ -91,9 +91,17 @@ func (c *Client) Get(ctx context.Context, path string, into any) error {
 
 // read sends a GET and hands the response body to consume.
 func (c *Client) read(ctx context.Context, path string, query url.Values, consume func(io.Reader) error) error {
+	return c.readAs(ctx, jsonOnly, path, query, consume)
+}
+
+const jsonOnly = "application/json"
+
+func (c *Client) readAs(
+	ctx context.Context, accept, path string, query url.Values, consume func(io.Reader) error,
+) error {
 	ctx, cancel := context.WithCancelCause(withoutClientLogs(ctx))
 	defer cancel(nil)
-	request := c.rest.Get().MaxRetries(0).AbsPath(path).SetHeader("Accept", "application/json")
+	request := c.rest.Get().MaxRetries(0).AbsPath(path).SetHeader("Accept", accept)
 	for name := range query {
 		if value := query.Get(name); value != "" {
 			request.Param(name, value)

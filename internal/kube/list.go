@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"io"
@@ -29,10 +30,18 @@ func (c *Client) List(ctx context.Context, r Resource, version string, visit fun
 		// From the server's cache. To fill a page of few matches, it would read every Secret out of etcd.
 		query.Set("resourceVersion", "0")
 	}
+	accept := jsonOnly
+	if r.slim {
+		accept = protobufFirst
+	}
 	for {
 		var header ListHeader
 		pageCtx, cancel := context.WithTimeoutCause(ctx, pageTimeout, errNoAnswer)
-		err := c.read(pageCtx, r.path(version), query, func(body io.Reader) error {
+		err := c.readAs(pageCtx, accept, r.path(version), query, func(stream io.Reader) error {
+			body := bufio.NewReaderSize(stream, 1<<16)
+			if r.slim && isProtobuf(body) {
+				return decodePodList(body, &header, visit)
+			}
 			return decodeList(json.NewDecoder(body), &header, visit)
 		})
 		cancel()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -49,6 +50,8 @@ type Object struct {
 	// Row is true of an object that was rebuilt from a row of kubectl's table.
 	// It has a name, an age and a state; what it lacks is unknown, not empty.
 	Row bool `json:"-"`
+	// pod is set in place of Spec and Status if it came as protobuf.
+	pod *corev1.Pod
 }
 
 // EventFields are what an Event has in place of a spec and a status.

@@ -2,13 +2,13 @@ package kube
 
 import (
 	"cmp"
-	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Pods is the resource of that name, in all namespaces.
-func Pods() Resource { return Resource{Plural: "pods"} }
+// Pods is all of them. They may come without annotations, and their spec and status only through PodOf.
+func Pods() Resource { return Resource{Plural: "pods", slim: true} }
 
 // Pod is the part of a pod that says where it runs, on which volumes, and how.
 type Pod struct {
@@ -20,35 +20,37 @@ type Pod struct {
 	Status *corev1.PodStatus
 }
 
-type podSpec struct {
-	NodeName string          `json:"nodeName"`
-	Affinity json.RawMessage `json:"affinity"`
-	Volumes  []struct {
-		Name  string `json:"name"`
-		Claim *struct {
-			Name string `json:"claimName"`
-		} `json:"persistentVolumeClaim"`
-		Ephemeral *struct{} `json:"ephemeral"`
-	} `json:"volumes"`
-}
-
 // PodOf reads a pod. It is not ok if a field has the wrong type.
 func PodOf(o *Object) (p Pod, ok bool) {
-	spec, specOK := Decode[podSpec](o.Spec)
-	status, statusOK := Decode[corev1.PodStatus](o.Status)
-	p = Pod{Node: spec.NodeName, Status: &status}
-	if p.Node == "" {
-		affinity, _ := Decode[*corev1.Affinity](spec.Affinity)
-		p.Destination = destinationOf(affinity)
+	if o.pod != nil {
+		return partOf(o.pod), true
 	}
-	for _, v := range spec.Volumes {
-		if v.Claim != nil {
-			p.Claims = append(p.Claims, v.Claim.Name)
+	spec, specOK := Decode[struct {
+		NodeName string           `json:"nodeName"`
+		Affinity *corev1.Affinity `json:"affinity"`
+		Volumes  []corev1.Volume  `json:"volumes"`
+	}](o.Spec)
+	status, statusOK := Decode[corev1.PodStatus](o.Status)
+	return partOf(&corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: o.Metadata.Name},
+		Spec:       corev1.PodSpec{NodeName: spec.NodeName, Affinity: spec.Affinity, Volumes: spec.Volumes},
+		Status:     status,
+	}), specOK && statusOK
+}
+
+func partOf(pod *corev1.Pod) Pod {
+	p := Pod{Node: pod.Spec.NodeName, Status: &pod.Status}
+	if p.Node == "" {
+		p.Destination = destinationOf(pod.Spec.Affinity)
+	}
+	for _, v := range pod.Spec.Volumes {
+		if v.PersistentVolumeClaim != nil {
+			p.Claims = append(p.Claims, v.PersistentVolumeClaim.ClaimName)
 		} else if v.Ephemeral != nil {
-			p.Claims = append(p.Claims, o.Metadata.Name+"-"+v.Name)
+			p.Claims = append(p.Claims, pod.Name+"-"+v.Name)
 		}
 	}
-	return p, specOK && statusOK
+	return p
 }
 
 func destinationOf(affinity *corev1.Affinity) string {

@@ -24,6 +24,8 @@ type Resource struct {
 	Labels string
 	// Fields asks a server for less, by a field selector. Files ignore it, so the trim function must test the same.
 	Fields string
+	// slim is true if its readers can do with what PodOf gives.
+	slim bool
 }
 
 // String describes the set as RBAC would grant it.
