@@ -66,7 +66,7 @@ func load(b *testing.B, cluster *lab.Cluster, objects []lab.Object) {
 	var applying errgroup.Group
 	applying.SetLimit(8)
 	for _, object := range objects {
-		applying.Go(func() error { return cluster.TryApply(object) })
+		applying.Go(func() error { return cluster.TryPut(object) })
 	}
 	lab.Check(b, applying.Wait())
 }

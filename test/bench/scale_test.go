@@ -1,11 +1,11 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +47,7 @@ func BenchmarkScale(b *testing.B) {
 			peer.Kill()
 			f["page-ms"] = 1000 * seconds(func() { daemon.Get("/") })
 			f["change-s"] = changeSeconds(b, cluster, daemon)
-			f["change-cpu-ms"] = 1000 * changeCPU(b, cluster, daemon)
+			f["change-cpu-ms"] = 1000 * changeCPU(daemon, func(turn int) { changeTenant(b, cluster, turn) })
 			f["overall-peak-MiB"] = daemon.MemoryMiB("VmHWM")
 			f.report(b)
 		})
@@ -64,16 +64,22 @@ func listsOf(b *testing.B, cluster *lab.Cluster) (lists []string) {
 	return lists
 }
 
-// fetchRaw fetches all lists at once, and reads nothing of a page but the token of the next.
+// tokenPattern finds the token of the next page, in JSON and in protobuf.
+var tokenPattern = regexp.MustCompile(`eyJ2IjoibWV0YS5rOHMuaW8vdjEi[\w-]*`)
+
+// fetchRaw fetches all lists at once, in the exporter's formats, and reads nothing of a page but the token of the next.
 func fetchRaw(b *testing.B, cluster *lab.Cluster, lists []string) {
 	var fetching errgroup.Group
 	for _, first := range lists {
+		format := "application/json"
+		if first == "/api/v1/pods?limit=500" {
+			format = "application/vnd.kubernetes.protobuf"
+		}
 		fetching.Go(func() error {
 			for page := first; ; {
-				body, err := cluster.Client.Discovery().RESTClient().Get().RequestURI(page).SetHeader("Accept",
-					"application/json").DoRaw(b.Context())
-				_, rest, _ := bytes.Cut(body, []byte(`"continue":"`))
-				token, _, _ := bytes.Cut(rest, []byte(`"`))
+				request := cluster.Client.Discovery().RESTClient().Get().RequestURI(page)
+				body, err := request.SetHeader("Accept", format).DoRaw(b.Context())
+				token := tokenPattern.Find(body)
 				if err != nil || len(token) == 0 {
 					return err
 				}
@@ -84,20 +90,25 @@ func fetchRaw(b *testing.B, cluster *lab.Cluster, lists []string) {
 	lab.Check(b, fetching.Wait())
 }
 
-// startKubeStateMetrics serves one series for each release.
-func startKubeStateMetrics(b *testing.B, cluster *lab.Cluster, releases int) *lab.Daemon {
-	const config = `{kind: CustomResourceStateMetrics, spec: {resources: [{
-		groupVersionKind: {group: helm.toolkit.fluxcd.io, version: v2, kind: HelmRelease},
+// releaseMetric gives kube-state-metrics one series for each release.
+const releaseMetric = `--custom-resource-state-config={kind: CustomResourceStateMetrics, spec: {resources: [{
+  groupVersionKind: {group: helm.toolkit.fluxcd.io, version: v2, kind: HelmRelease},
   metrics: [{name: release, help: A release., each: {type: Info, info: {labelsFromPath: {
     name: [metadata, name], namespace: [metadata, namespace],
-		ready: [status, conditions, "[type=Ready]", status]}}}}]}]}}`
+    ready: [status, conditions, "[type=Ready]", status]}}}}]}]}}`
+
+func launchKubeStateMetrics(b *testing.B, cluster *lab.Cluster, flag string) *lab.Daemon {
 	address := lab.FreeAddress(b)
 	host, port, _ := net.SplitHostPort(address)
-	peer := lab.Serve(b, lab.Command(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"),
+	return lab.Serve(b, lab.Command(cmp.Or(os.Getenv("KUBE_STATE_METRICS"), "kube-state-metrics"),
 		"--kubeconfig="+cluster.Kubeconfig, "--host="+host, "--port="+port,
-		"--telemetry-host="+host, "--telemetry-port=0", "--enable-gzip-encoding", "--custom-resource-state-only",
-		"--custom-resource-state-config="+config), address).Await("/metrics")
-	lab.Eventually(b, 5*time.Minute, func() error {
+		"--telemetry-host="+host, "--telemetry-port=0", "--enable-gzip-encoding", releaseMetric, flag), address)
+}
+
+// startKubeStateMetrics watches releases alone.
+func startKubeStateMetrics(b *testing.B, cluster *lab.Cluster, releases int) *lab.Daemon {
+	peer := launchKubeStateMetrics(b, cluster, "--custom-resource-state-only").Await("/metrics")
+	lab.Eventually(b, startLimit, func() error {
 		if series := len(peer.Metrics()); series != releases {
 			return fmt.Errorf("kube-state-metrics has %d series:\n%s", series, peer.Log())
 		}
@@ -128,7 +139,7 @@ func changeSeconds(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float
 }
 
 // changeCPU is what one change costs on top of idling, with no scrape meanwhile.
-func changeCPU(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float64 {
+func changeCPU(daemon *lab.Daemon, change func(turn int)) float64 {
 	const changes = 100
 	paced := func(work func(turn int)) float64 {
 		return cpuSeconds(daemon, func() {
@@ -139,5 +150,5 @@ func changeCPU(b *testing.B, cluster *lab.Cluster, daemon *lab.Daemon) float64 {
 			}
 		})
 	}
-	return (paced(func(turn int) { changeTenant(b, cluster, turn) }) - paced(func(int) {})) / changes
+	return (paced(change) - paced(func(int) {})) / changes
 }
