@@ -23,7 +23,7 @@ linters:
       # Imports follow the data: foundations, then domains, then presenters.
       rules:
         foundations:
-          files: ["${base-path}/internal/{central,check,compress,domain,files,helm,kube,metric,table,tenancy,text}/**", "!$test"]
+          files: ["${base-path}/internal/{cause,central,check,compress,domain,files,helm,kube,kubevirt,metric,podexec,podstate,table,tenancy,text}/**", "!$test"]
           list-mode: lax
           allow: [cozystack-exporter/internal]
           deny:

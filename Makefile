@@ -17,7 +17,7 @@ IMAGE_FLAGS ?=
 PLATFORMS ?= linux-amd64 linux-arm64
 
 # The packages with concurrent parts. The outage tests also run a race build of the exporter.
-CONCURRENT := ./collector ./internal/central ./internal/kube
+CONCURRENT := ./collector ./internal/podexec ./internal/kube
 
 .PHONY: build demo unit test soak fuzz bench lint generate image dist
 

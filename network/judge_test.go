@@ -17,6 +17,7 @@ import (
 	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/kube/kubetest"
+	"cozystack-exporter/internal/podexec"
 )
 
 const longAgo, justNow = "2026-01-01T00:00:00Z", "2026-01-02T11:59:50Z"
@@ -199,7 +200,7 @@ func TestNorthd(t *testing.T) {
 		}},
 		{"a question about the holder's link fails", "ObjectNotJudged m0 network query_failed", func(w world) {
 			clear(w.members[0].linked)
-			w.members[0].readLinks([]central.Reply{{Exit: 2, Text: "unknown command"}, {Text: "connected"}}, nil)
+			w.members[0].readLinks([]podexec.Reply{{Exit: 2, Text: "unknown command"}, {Text: "connected"}}, nil)
 		}},
 		{"NB has no quorum", "", func(w world) { w.members[0].linked[central.NB] = false; w.loseQuorum(central.NB) }},
 		{"split brain", "", func(w world) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/podexec"
 )
 
 const (
@@ -53,13 +54,13 @@ type server struct {
 
 // prober asks on held streams.
 type prober struct {
-	*central.Pool
+	*podexec.Pool
 	timeout time.Duration
 }
 
-func (p prober) askMember(ctx context.Context, conn *central.Connection) member {
+func (p prober) askMember(ctx context.Context, conn *podexec.Connection) member {
 	m := member{
-		Container: conn.Container,
+		Container: central.Container(conn.Container),
 		northd:    unknown,
 		linked:    map[central.Database]bool{},
 		servers:   map[central.Database]server{},
@@ -84,7 +85,7 @@ func (p prober) askMember(ctx context.Context, conn *central.Connection) member 
 }
 
 // readLinks takes only northd's own two answers. A question that failed says nothing about a connection.
-func (m *member) readLinks(replies []central.Reply, err error) {
+func (m *member) readLinks(replies []podexec.Reply, err error) {
 	for i, r := range replies {
 		switch answer := strings.TrimSpace(r.Text); {
 		case r.Exit == 0 && (answer == "connected" || answer == "not connected"):
@@ -103,11 +104,11 @@ func (m *member) readLinks(replies []central.Reply, err error) {
 }
 
 // isDown tells what a reply says about a daemon from what it says only about our means of asking.
-func isDown(r central.Reply) bool {
+func isDown(r podexec.Reply) bool {
 	return r.TimedOut() || (r.Exit == 1 && !strings.Contains(r.Text, "Permission denied"))
 }
 
-func northdState(r central.Reply) (string, error) {
+func northdState(r podexec.Reply) (string, error) {
 	switch state := strings.TrimPrefix(strings.TrimSpace(r.Text), "Status: "); {
 	case r.Exit == 0 && slices.Contains([]string{active, standby, paused}, state):
 		return state, nil
@@ -120,7 +121,7 @@ func northdState(r central.Reply) (string, error) {
 	}
 }
 
-func rowsOf[Row any](r central.Reply) ([]Row, error) {
+func rowsOf[Row any](r podexec.Reply) ([]Row, error) {
 	var results []struct {
 		Rows []Row `json:"rows"`
 	}
@@ -135,7 +136,7 @@ func rowsOf[Row any](r central.Reply) ([]Row, error) {
 
 // query runs one query on a member.
 func query[Row any](ctx context.Context, p prober, m *member, request string) ([]Row, error) {
-	replies, err := p.Connection(m.Container).Ask(ctx, tableTimeout, []string{request})
+	replies, err := p.Connection(podexec.Container(m.Container)).Ask(ctx, tableTimeout, []string{request})
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +184,7 @@ var (
 // readRaft adds how many servers each database lists. Stale ones count, and show nowhere else.
 func (p prober) readRaft(ctx context.Context, m *member) {
 	for db, s := range m.servers {
-		if replies, err := p.Connection(m.Container).Ask(ctx, p.timeout,
+		if replies, err := p.Connection(podexec.Container(m.Container)).Ask(ctx, p.timeout,
 			[]string{string(db) + " status"}); err == nil && replies[0].Exit == 0 {
 			text := strings.ReplaceAll(replies[0].Text, "<-0000", "") // which has not said who it is
 			s.listed = len(listedPattern.FindAllString(text, -1))

@@ -10,6 +10,7 @@ import (
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podexec"
 )
 
 const (
@@ -114,7 +115,7 @@ func (s *source) look(ctx context.Context) (*judgement, error) {
 	return j, nil
 }
 
-func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
+func (s *source) snapshot() (taken *snapshot, containers []podexec.Container) {
 	taken = &snapshot{
 		namespace:        s.namespace,
 		now:              s.cluster.Now(),
@@ -142,7 +143,7 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 	for _, p := range taken.pods {
 		if p.component == central.ContainerName {
 			taken.expectsMembers = true
-			containers = append(containers, p.Container)
+			containers = append(containers, podexec.Container(p.Container))
 		}
 	}
 	return taken, containers
@@ -150,7 +151,7 @@ func (s *source) snapshot() (taken *snapshot, containers []central.Container) {
 
 // probe asks each member about itself, and then the leaders about their content.
 func (s *source) probe(ctx context.Context, taken *snapshot) error {
-	members, err := central.Each(s.prober.Pool, func(conn *central.Connection) *member {
+	members, err := podexec.Each(s.prober.Pool, func(conn *podexec.Connection) *member {
 		return new(s.prober.askMember(ctx, conn))
 	})
 	if err != nil {

@@ -3,11 +3,14 @@
 package central
 
 import (
+	"context"
+	_ "embed"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podexec"
 )
 
 // ContainerName is the container that runs the databases and ovn-northd.
@@ -42,34 +45,20 @@ func (d Database) ControlSocket() string { return "/var/run/ovn/ovn" + string(d)
 // Socket is where ovsdb-client reaches it.
 func (d Database) Socket() string { return "unix:/var/run/ovn/ovn" + string(d) + "_db.sock" }
 
-// Container is the database container of one pod.
-type Container struct {
-	Pod        kube.Key
-	Name, Node string
-	// Instance changes whenever a held stream would point at a dead container.
-	Instance string
-	// Stopped says why the container does not run.
-	Stopped string
+//go:embed probe.sh
+var script string
+
+// NewPool returns streams into ovn-central that end with ctx. answerMiB bounds one answer.
+func NewPool(ctx context.Context, exec podexec.Exec, answerMiB int) *podexec.Pool {
+	return podexec.NewPool(ctx, exec, podexec.Script{Text: script, AnswerMiB: answerMiB})
 }
+
+// Container is the database container of one pod. It knows the commands of remedies.
+type Container podexec.Container
 
 // ContainerOf finds the database container of a pod.
 func ContainerOf(o *kube.Object, spec corev1.PodSpec, status corev1.PodStatus) Container {
-	c := Container{Pod: o.Key(), Name: SpecOf(spec).Name, Node: spec.NodeName, Instance: o.Metadata.UID}
-	if status.Phase != corev1.PodRunning && status.Phase != corev1.PodUnknown {
-		c.Stopped = "its pod is " + string(status.Phase)
-	}
-	for _, own := range status.ContainerStatuses {
-		if own.Name != c.Name {
-			continue
-		}
-		c.Instance += own.ContainerID
-		if waiting := own.State.Waiting; waiting != nil {
-			c.Stopped = "its container is waiting (" + waiting.Reason + ")"
-		} else if ended := own.State.Terminated; ended != nil {
-			c.Stopped = "its container has ended (" + ended.Reason + ")"
-		}
-	}
-	return c
+	return Container(podexec.ContainerOf(o, SpecOf(spec).Name, spec.NodeName, status))
 }
 
 // SpecOf picks the database container by its name, and else takes the first.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/podexec"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -24,7 +25,7 @@ type Answers = map[central.Database]status.Answer
 
 // Prober asks on held streams.
 type Prober struct {
-	*central.Pool
+	*podexec.Pool
 	timeout time.Duration
 
 	mu sync.Mutex
@@ -39,7 +40,7 @@ type server struct {
 }
 
 // New returns a prober whose streams end with ctx. timeout bounds one database's answer.
-func New(ctx context.Context, exec central.Exec, timeout time.Duration) *Prober {
+func New(ctx context.Context, exec podexec.Exec, timeout time.Duration) *Prober {
 	return &Prober{
 		Pool:        central.NewPool(ctx, exec, maxAnswerMiB),
 		timeout:     timeout,
@@ -50,13 +51,13 @@ func New(ctx context.Context, exec central.Exec, timeout time.Duration) *Prober 
 // Probe returns the answers of all held containers, by pod name.
 func (p *Prober) Probe(ctx context.Context) (map[string]Answers, error) {
 	maps.DeleteFunc(p.goodStorage, func(_ server, at time.Time) bool { return time.Since(at) >= storageInterval })
-	return central.Each(p.Pool, func(conn *central.Connection) Answers { return p.probe(ctx, conn) })
+	return podexec.Each(p.Pool, func(conn *podexec.Connection) Answers { return p.probe(ctx, conn) })
 }
 
 // ForgetStorage makes the next round read every storage status.
 func (p *Prober) ForgetStorage() { clear(p.goodStorage) }
 
-func (p *Prober) probe(ctx context.Context, conn *central.Connection) Answers {
+func (p *Prober) probe(ctx context.Context, conn *podexec.Connection) Answers {
 	replies, err := conn.Ask(ctx, p.timeout, []string{"nb status", "sb status"})
 	answers := Answers{}
 	for i, db := range central.Databases() {
@@ -75,7 +76,7 @@ func (p *Prober) probe(ctx context.Context, conn *central.Connection) Answers {
 
 // readStorage remembers only "ok", and only for the server that said it.
 func (p *Prober) readStorage(
-	ctx context.Context, conn *central.Connection, db central.Database, view *status.View,
+	ctx context.Context, conn *podexec.Connection, db central.Database, view *status.View,
 ) (storage, unread string) {
 	asked := server{instance: conn.Container.Instance, database: db}
 	if view != nil {

@@ -6,6 +6,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podexec"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -170,10 +171,10 @@ func (inv Inventory) fillByCount(s *Snapshot, idle []member) {
 }
 
 // Containers lists the database container of each pod.
-func (inv Inventory) Containers() []central.Container {
-	containers := make([]central.Container, len(inv.Pods))
+func (inv Inventory) Containers() []podexec.Container {
+	containers := make([]podexec.Container, len(inv.Pods))
 	for i, p := range inv.Pods {
-		containers[i] = p.Container
+		containers[i] = podexec.Container(p.Container)
 	}
 	return containers
 }

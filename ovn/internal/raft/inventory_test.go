@@ -9,6 +9,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podexec"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -83,7 +84,7 @@ func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
 	old.leaving = true
 	successor.labelledLeader["nb"] = true
 	r := healthy(1)
-	view := status.Interpret(central.Reply{Text: r.text(r.m(1))}, 0)
+	view := status.Interpret(podexec.Reply{Text: r.text(r.m(1))}, 0)
 	for _, ofOld := range []status.Answer{view, {State: status.StateUnreachable}} {
 		s := Inventory{Namespace: "ovn", Pods: []Pod{old, successor}}.Snapshot("nb",
 			map[string]map[central.Database]status.Answer{"a": {"nb": ofOld}, "b": {"nb": view}}, nil)
@@ -94,7 +95,7 @@ func TestALeaderSeenThroughAnOldAndANewPodIsOneLeader(t *testing.T) {
 }
 
 func TestOnlyAFaultOfTheDatabaseCountsAsDown(t *testing.T) {
-	for want, replies := range map[string][]central.Reply{
+	for want, replies := range map[string][]podexec.Reply{
 		status.StateDown: {
 			{Exit: 1, Text: `cannot connect to "x.ctl" (Connection refused)`},
 			{Exit: 1, Text: "transaction error (End of file)"}, {Exit: 142},

@@ -9,6 +9,7 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/podexec"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -185,7 +186,7 @@ func (r *raft) snapshot(t *testing.T) Snapshot {
 		if s.answer != nil {
 			m.Answer = *s.answer
 		} else {
-			m.Answer = status.Interpret(central.Reply{Text: r.text(s)}, 0)
+			m.Answer = status.Interpret(podexec.Reply{Text: r.text(s)}, 0)
 		}
 		if s.answer == nil && m.View == nil {
 			t.Fatalf("%s:\n%s", m.Why, r.text(s))

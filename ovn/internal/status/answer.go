@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/podexec"
 )
 
 // The states of a member.
@@ -33,7 +33,7 @@ type Answer struct {
 
 // Interpret tells what ovn-appctl's reply says about the database from what it
 // says only about our means of asking.
-func Interpret(r central.Reply, timeout time.Duration) Answer {
+func Interpret(r podexec.Reply, timeout time.Duration) Answer {
 	lines := tidyLines(r.Text)
 	switch {
 	case r.Exit == 0:

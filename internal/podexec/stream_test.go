@@ -1,4 +1,4 @@
-package central
+package podexec
 
 import (
 	"bufio"
@@ -48,7 +48,7 @@ func TestOnlyWholeAnswersCount(t *testing.T) {
 		"no answer within 5s":   writes("half", true),
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s, err := openStream(t.Context(), scripted(respond), 1, Container{})
+			s, err := openStream(t.Context(), scripted(respond), Script{AnswerMiB: 1}, Container{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -73,7 +73,7 @@ func TestAStreamIsRenewedAndOutlivesFailedRenewals(t *testing.T) {
 			defer open.Add(-1)
 			return scripted(writes("@@ SERIAL 0\n", true))(ctx, command)
 		}
-		h := connect(t.Context(), exec, 1, Container{})
+		h := connect(t.Context(), exec, Script{AnswerMiB: 1}, Container{})
 		askFor := func(length time.Duration) {
 			for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Second) {
 				if _, err := h.Ask(t.Context(), time.Second, oneRequest()); err != nil {
@@ -100,7 +100,7 @@ func TestAFailingPodIsRetriedWithBackoffAndDelaysNoRound(t *testing.T) {
 		p := connect(t.Context(), func(context.Context, kube.Command) error {
 			attempts.Add(1)
 			return errors.New("no route")
-		}, 1, Container{})
+		}, Script{AnswerMiB: 1}, Container{})
 		time.Sleep(time.Minute)
 		asked := time.Now()
 		if _, err := p.Ask(t.Context(), time.Second, oneRequest()); fmt.Sprint(err) != "no route" ||

@@ -1,4 +1,4 @@
-package central
+package podexec
 
 import (
 	"context"
@@ -34,11 +34,11 @@ type Connection struct {
 	changed chan struct{} // closed and replaced at each change
 }
 
-func connect(ctx context.Context, exec Exec, answerMiB int, c Container) *Connection {
+func connect(ctx context.Context, exec Exec, script Script, c Container) *Connection {
 	ctx, stop := context.WithCancel(ctx)
 	conn := &Connection{
 		Container: c, stop: stop, changed: make(chan struct{}),
-		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, answerMiB, c) },
+		open: func(ctx context.Context) (*stream, error) { return openStream(ctx, exec, script, c) },
 	}
 	go conn.run(ctx)
 	return conn

@@ -1,4 +1,4 @@
-package central
+package podexec
 
 import (
 	"context"
@@ -15,10 +15,10 @@ type Pool struct {
 	connections map[string]*Connection // by the container's instance
 }
 
-// NewPool returns a pool whose streams end with ctx. answerMiB bounds one answer.
-func NewPool(ctx context.Context, exec Exec, answerMiB int) *Pool {
+// NewPool returns a pool whose streams end with ctx.
+func NewPool(ctx context.Context, exec Exec, script Script) *Pool {
 	return &Pool{connections: map[string]*Connection{}, start: func(c Container) *Connection {
-		return connect(ctx, exec, answerMiB, c)
+		return connect(ctx, exec, script, c)
 	}}
 }
 

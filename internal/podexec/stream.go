@@ -1,10 +1,9 @@
-package central
+package podexec
 
 import (
 	"bufio"
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -17,14 +16,6 @@ import (
 
 	"cozystack-exporter/internal/kube"
 )
-
-// script is all that is ever run in ovn-central. It reads requests from stdin,
-// checks each word against a fixed list, and ends every answer with
-// "@@ <serial> <exit status>". It exits after 60 s without a request, as a lost
-// connection need not end it. The chart's admission policy pins its exact text.
-//
-//go:embed probe.sh
-var script string
 
 const (
 	// openTimeout bounds the exec handshake and the script's greeting.
@@ -54,7 +45,7 @@ type Reply struct {
 // TimedOut reports whether the command was ended by its own alarm.
 func (r Reply) TimedOut() bool { return r.Exit == 128+int(syscall.SIGALRM) }
 
-// stream is a running probe script. One goroutine at a time may ask it.
+// stream is a running script. One goroutine at a time may ask it.
 type stream struct {
 	requests chan string
 	replies  chan Reply
@@ -66,7 +57,7 @@ type stream struct {
 }
 
 // openStream starts the script and waits for its greeting.
-func openStream(ctx context.Context, exec Exec, answerMiB int, c Container) (*stream, error) {
+func openStream(ctx context.Context, exec Exec, script Script, c Container) (*stream, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	s := &stream{
 		requests: make(chan string, 1), replies: make(chan Reply),
@@ -79,10 +70,10 @@ func openStream(ctx context.Context, exec Exec, answerMiB int, c Container) (*st
 		_ = fromScript.Close()
 	})
 	go s.send(toScript)
-	go func() { s.close(kube.Recovering(func() error { return s.receive(fromScript, answerMiB) })) }()
+	go func() { s.close(kube.Recovering(func() error { return s.receive(fromScript, script.AnswerMiB) })) }()
 	go func() {
 		err := exec(ctx, kube.Command{
-			Pod: c.Pod, Container: c.Name, Args: []string{"bash", "-c", script},
+			Pod: c.Pod, Container: c.Name, Args: []string{"bash", "-c", script.Text},
 			Stdin: stdin, Stdout: stdout, Stderr: io.Discard,
 		})
 		_ = stdout.CloseWithError(err) // after what was written, so that no answer is lost
