@@ -26,8 +26,8 @@ type ListHeader struct {
 func (c *Client) List(ctx context.Context, r Resource, version string, visit func(*Object)) (ListHeader, error) {
 	query := r.query()
 	query.Set("limit", pageSize)
-	if r.Name != "" {
-		// From the server's cache. To fill a page of few matches, it would read every Secret out of etcd.
+	if r.Name != "" || r.Fields != "" {
+		// From the server's cache. To fill a page of few matches, it would read every Secret or pod out of etcd.
 		query.Set("resourceVersion", "0")
 	}
 	accept := jsonOnly
