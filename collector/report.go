@@ -57,6 +57,9 @@ func (s *Set) newReport(p picture, view func(round) round) *report.Report {
 	}
 	for _, last := range p.rounds {
 		result.Collectors[last.collector] = view(last).summarize(s.config.Files != nil, now)
+		if last.Doubt != "" {
+			result.CannotTell = append(result.CannotTell, check.Sentence(last.Doubt))
+		}
 	}
 	if saved := s.config.Files; saved != nil {
 		result.Files = saved.Summary()

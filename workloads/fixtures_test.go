@@ -13,6 +13,7 @@ import (
 	"cozystack-exporter/internal/check/checktest"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/files"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 )
 
@@ -75,7 +76,7 @@ func podOf(key, owner, metadata, spec, status string) string {
 }
 
 func appLabels(kind, name string) string {
-	return fmt.Sprintf("app: %[4]s, %[1]s: %[3]s, %[2]s: %[4]s", kindLabel, nameLabel, kind, name)
+	return fmt.Sprintf("app: %[4]s, %[1]s: %[3]s, %[2]s: %[4]s", helm.KindLabel, helm.NameLabel, kind, name)
 }
 
 // monitorOf selects the pods with the label app of its name.

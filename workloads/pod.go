@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/helm"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/podstate"
 )
@@ -114,14 +115,9 @@ func (p *pod) deleting() bool { return !p.deleted.IsZero() }
 // app is an application inside its namespace. The zero value is none.
 type app struct{ kind, name string }
 
-const (
-	kindLabel = "apps.cozystack.io/application.kind"
-	nameLabel = "apps.cozystack.io/application.name"
-)
-
 // appOf reads the labels of Cozystack's lineage webhook.
 func appOf(labels interface{ Get(string) string }) app {
-	a := app{check.Label(labels.Get(kindLabel)), check.Label(labels.Get(nameLabel))}
+	a := app{check.Label(labels.Get(helm.KindLabel)), check.Label(labels.Get(helm.NameLabel))}
 	if a.kind == "" || a.name == "" {
 		return app{}
 	}

@@ -38,6 +38,10 @@ type Options struct {
 	// Enabled names the collectors that run.
 	Enabled []string
 	OVN     OVNOptions
+	// StorageNamespace is where LINSTOR runs.
+	StorageNamespace string
+	// Waits is true while a gate does, so that slow reads come sooner.
+	Waits bool
 	// NodeGroupsVersion is the stamp from which the adoption of nodeGroups has run.
 	NodeGroupsVersion int
 	// Messages adds Flux's own text to findings, although it can quote values.

@@ -19,6 +19,8 @@ type Verdict struct {
 	// Excuses are things that fail on purpose, or for a change that is under way.
 	// A finding of another domain that needs one of them is no finding.
 	Excuses []check.Thing
+	// Doubt says why the verdict, though it stands, must not pass. It gives exit status 3.
+	Doubt string
 	// Expires is when time alone changes the verdict, or zero.
 	Expires time.Time
 	Facts   Facts
@@ -51,6 +53,9 @@ type Work struct {
 	// Deadline is when it becomes a finding. It is zero if the objects do not say when it began.
 	Deadline time.Time
 }
+
+// Sync is the kind of work by which a copy of a volume catches up.
+const Sync = "sync"
 
 // Count counts work by its kind.
 func Count(pending []Work) map[string]int {

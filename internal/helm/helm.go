@@ -39,8 +39,14 @@ func ConfigMap(namespace, name string) kube.Resource {
 // StampName is the ConfigMap that holds the number of the next migration to run.
 const StampName = "cozystack-version"
 
+// The labels by which Cozystack marks what belongs to an application.
+const (
+	KindLabel = "apps.cozystack.io/application.kind"
+	NameLabel = "apps.cozystack.io/application.name"
+)
+
 // Kind is the kind of Cozystack application that a HelmRelease stands for, if any.
-func Kind(o *kube.Object) string { return o.Metadata.Labels["apps.cozystack.io/application.kind"] }
+func Kind(o *kube.Object) string { return o.Metadata.Labels[KindLabel] }
 
 // Owner is the Helm release that an object belongs to.
 func Owner(o *kube.Object) string {

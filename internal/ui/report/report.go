@@ -45,6 +45,8 @@ type Report struct {
 	Applications []domain.Application `json:"applications,omitzero"`
 	// Refusal says why the question that was asked has no answer.
 	Refusal string `json:"-"`
+	// CannotTell says why working collectors leave the status unknown.
+	CannotTell []string `json:"cannot_tell,omitempty"`
 	// Files says what was read, if files were judged.
 	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.
@@ -157,7 +159,7 @@ func (r *Report) Finish(policy Policy, now time.Time) {
 	switch {
 	case r.count(check.Critical) > 0:
 		r.Status = "critical"
-	case r.has(Failed) || !r.has(OK) || r.Refusal != "":
+	case r.has(Failed) || !r.has(OK) || r.Refusal != "" || len(r.CannotTell) > 0:
 		r.Status = "unknown"
 	case r.count(check.Warning) > 0:
 		r.Status = "warning"
@@ -243,6 +245,9 @@ func (r *Report) WriteJSON(out io.Writer) error {
 
 // FirstError says why the first collector that cannot see cannot.
 func (r *Report) FirstError() string {
+	if len(r.CannotTell) > 0 && !r.has(Failed) {
+		return r.CannotTell[0]
+	}
 	if culprits := append(r.named(Failed), r.named(Absent)...); len(culprits) > 0 {
 		return cmp.Or(r.Refusal, culprits[0]+": "+r.Collectors[culprits[0]].Error)
 	}

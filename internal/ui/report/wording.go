@@ -23,6 +23,7 @@ func (r *Report) headline() string {
 	if symptoms := r.countFolded(); symptoms > 0 {
 		found = append(found, "with "+check.Count(symptoms, "symptom"))
 	}
+	found = append(found, r.CannotTell...)
 	if r.Refusal != "" {
 		found = append(found, r.Refusal)
 	}
