@@ -13,7 +13,7 @@ import (
 )
 
 // judgeTexts judges saved output of cluster/status. With none, the error is kube.ErrAbsent.
-func judgeTexts(texts []files.StatusText) (*raft.Result, error) {
+func judgeTexts(texts []files.Text) (*raft.Result, error) {
 	if len(texts) == 0 {
 		return nil, kube.Absent("the files hold no output of cluster/status")
 	}

@@ -22,17 +22,18 @@ import (
 type Cluster struct {
 	objects map[kind]map[kube.Key]saved
 	// covered has the namespaces in which the files list a kind, as against showing only what fails.
-	covered     map[kind]map[string]bool
-	statusTexts []StatusText
-	unusable    []check.Finding
+	covered                   map[kind]map[string]bool
+	statusTexts, linstorTexts []Text
+	linstorFailures           []string
+	unusable                  []check.Finding
 
 	// asOf is the time that was asked for, generated a bundle's own, and newest the last in any object.
 	asOf, generated, newest      time.Time
 	read, skipped, visited, size int
 }
 
-// StatusText is a file, or the part of one, that holds output of cluster/status.
-type StatusText struct{ Name, Text string }
+// Text is a file, or the part of one, that a domain reads itself.
+type Text struct{ Name, Text string }
 
 type kind struct{ group, plural string }
 
@@ -125,7 +126,7 @@ func (*Cluster) List(context.Context, kube.Resource, string, func(*kube.Object))
 func (*Cluster) Exec(context.Context, kube.Command) error { return errNoServer }
 
 // StatusTexts returns what the files hold of cluster/status.
-func (c *Cluster) StatusTexts() []StatusText { return c.statusTexts }
+func (c *Cluster) StatusTexts() []Text { return c.statusTexts }
 
 // Unusable has a finding for each file of a folder or an archive that is damaged.
 func (c *Cluster) Unusable() []check.Finding { return c.unusable }
@@ -139,6 +140,9 @@ func (c *Cluster) Summary() string {
 	slices.Sort(held)
 	if len(c.statusTexts) > 0 {
 		held = append(held, "output of cluster/status")
+	}
+	if len(c.linstorTexts) > 0 {
+		held = append(held, "lists of LINSTOR")
 	}
 	summary := fmt.Sprintf("Read %s (%s)", check.Count(c.read, "file"), check.ListSome(held, 20))
 	if c.skipped > 0 {

@@ -24,7 +24,7 @@ var (
 	yamlStart = regexp.MustCompile(`^(- )?["']?(apiVersion|kind|metadata|items)["']?:(\s|$)`)
 	// yamlLine matches any line that can follow it, which a prompt, a fence or a warning cannot.
 	yamlLine  = regexp.MustCompile(`^($|\s|#|-( |$)|["']?[a-z][\w.-]*["']?:(\s|$))`)
-	jsonStart = regexp.MustCompile(`^(\{|\[\s*\{)\s*"`)
+	jsonStart = regexp.MustCompile(`^((\[\s*){0,2}\{\s*"|\[\s*\[\s*\])`)
 )
 
 // splitDocuments hands each YAML or JSON document in a text to use, as JSON, and returns the other lines.

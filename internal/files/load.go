@@ -50,7 +50,8 @@ func Load(paths []string, stdin io.Reader, asOf time.Time) (*Cluster, error) {
 		}
 		if err == nil && c.read == before {
 			err = errors.New(
-				"found no Kubernetes objects, no table of HelmReleases and no output of ovn-appctl cluster/status")
+				"found no Kubernetes objects, no table of HelmReleases or pods, no list of LINSTOR " +
+					"and no output of ovn-appctl cluster/status")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)

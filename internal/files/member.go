@@ -21,7 +21,8 @@ var (
 	// onlyFailingPattern matches the files that a bundle has for failing objects alone.
 	onlyFailingPattern = regexp.MustCompile(`^(hr|package|packagesource|pod|node|namespace|vm|vmi|pvc|service)\.yaml$`)
 	relevantPattern    = regexp.MustCompile(`(?m)^[\s{\[-]*"?(apiVersion|kind)"?:|` +
-		`^\s*(NAMESPACE\s+)?NAME\s.*(READY|STATUS)\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: `)
+		`^\s*(NAMESPACE\s+)?NAME\s.*(READY|STATUS)\s|^\S+\s+(\S+\s+)?\w+\s+(True|False|Unknown)\s|Cluster ID: |` +
+		`\A\s*\[\s*(\[|\{\s*"ret_code")|` + linstorTablePattern.String())
 	generatedPattern = regexp.MustCompile(`(?m)^Generated: (\S+)`)
 )
 
@@ -37,6 +38,9 @@ func (c *Cluster) readMember(name string, file io.Reader) error {
 	base := filepath.Base(name)
 	if groups := generatedPattern.FindStringSubmatch(start); groups != nil && base == "summary.txt" {
 		c.generated = kube.Time(groups[1])
+	}
+	if isLinstorTable(name) && !linstorTablePattern.MatchString(start) {
+		c.linstorFailures = append(c.linstorFailures, name)
 	}
 	if strings.Contains(start, "\x00") || !relevantPattern.MatchString(start) {
 		return c.skip()
@@ -75,6 +79,11 @@ func (c *Cluster) readText(name, content string, covers bool) error {
 	}
 	found := 0
 	rest, err := splitDocuments(content, func(document []byte) error {
+		if linstorJSONPattern.Match(document) {
+			c.linstorTexts = append(c.linstorTexts, Text{name, string(document)})
+			found++
+			return nil
+		}
 		n, err := c.addDocument(document, kind{}, covers)
 		found += n
 		return err
@@ -88,7 +97,11 @@ func (c *Cluster) readText(name, content string, covers bool) error {
 	rest = text.PlainSpaces(rest)
 	found += c.addTables(rest, covers)
 	if statusPattern.MatchString(rest) {
-		c.statusTexts = append(c.statusTexts, StatusText{name, rest})
+		c.statusTexts = append(c.statusTexts, Text{name, rest})
+		found++
+	}
+	if linstorTablePattern.MatchString(rest) {
+		c.linstorTexts = append(c.linstorTexts, Text{name, "\n" + rest}) // which no JSON begins with
 		found++
 	}
 	if found == 0 {

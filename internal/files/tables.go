@@ -87,6 +87,8 @@ func (c *Cluster) addTable(t table, implied string, covers bool) (rows int) {
 		rows = c.addPods(podRows(t.lines), cmp.Or(t.namespace, implied), covers)
 	case strings.HasPrefix(t.header, "NAME STATUS ROLES AGE"):
 		rows = c.addNodes(matching(nodePattern, t.lines))
+	case strings.HasPrefix(t.header, "NAME STATUS VOLUME"):
+		c.addClaims(matching(claimPattern, t.lines), cmp.Or(t.namespace, implied))
 	case t.header == "NAME STATUS AGE":
 		c.addNamespaces(matching(namespacePattern, t.lines))
 	case t.header == "NAME VARIANT READY STATUS":
