@@ -54,7 +54,8 @@ func Catalogue() []Definition {
 	return slices.Concat(
 		of("ovn", ovnChecks()), of("network", networkChecks()), of("tenants", tenantsChecks()),
 		of("migration", migrationChecks()),
-		of("flux", fluxChecks()), of("workloads", workloadsChecks()), of("platform", platformChecks()),
+		of("flux", fluxChecks()), of("workloads", workloadsChecks()), of("storage", storageChecks()),
+		of("platform", platformChecks()),
 		of(Exporter, exporterChecks()),
 	)
 }
