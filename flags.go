@@ -128,6 +128,8 @@ func (o *options) declareCollectors(app *kingpin.Application) {
 		Default("3s").DurationVar(&c.OVN.Timeout)
 	app.Flag("ovn.from-file", "--from-file, with only the ovn collector on.").
 		PlaceHolder("FILE").StringsVar(&o.statusFiles)
+	app.Flag("storage.namespace", "The namespace of LINSTOR's controller.").
+		Default("cozy-linstor").StringVar(&c.StorageNamespace)
 	app.Flag("migration.nodegroups-version", "The stamp from which the adoption of nodeGroups has run.").
 		Default("57").IntVar(&c.NodeGroupsVersion)
 }

@@ -23,6 +23,7 @@ func (o *options) complete() error {
 	o.files = append(o.files, o.statusFiles...)
 	o.once = o.once || o.waits || o.narrows || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
 	c.OVN.Patient = o.once && !o.waits
+	c.Waits = o.waits
 	o.web.OVNNamespace = c.OVN.Namespace
 	c.Policy.FailOn = check.Severity(o.failOn)
 	c.KubectlFlags = o.kubectlFlags()
@@ -69,6 +70,8 @@ func (o *options) checkValues() (err error) {
 		return fmt.Errorf("--ovn.selector must be a label selector such as app=ovn-central, not %q", o.selector)
 	case len(validation.IsDNS1123Label(c.OVN.Namespace)) > 0:
 		return fmt.Errorf("--ovn.namespace must be the name of a namespace, not %q", c.OVN.Namespace)
+	case len(validation.IsDNS1123Label(c.StorageNamespace)) > 0:
+		return fmt.Errorf("--storage.namespace must be the name of a namespace, not %q", c.StorageNamespace)
 	case c.OVN.Interval <= 0 || c.OVN.Interval > maxDuration:
 		return errors.New("--ovn.interval must be positive and at most 24h")
 	case c.OVN.Timeout <= 0 || c.OVN.Timeout > maxOVNTimeout:

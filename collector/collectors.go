@@ -11,6 +11,7 @@ import (
 	"cozystack-exporter/network"
 	"cozystack-exporter/ovn"
 	"cozystack-exporter/platform"
+	"cozystack-exporter/storage"
 	"cozystack-exporter/tenants"
 	"cozystack-exporter/workloads"
 )
@@ -23,6 +24,7 @@ func domains() []domain.Domain {
 		migration.Domain(),
 		flux.Domain(),
 		workloads.Domain(),
+		storage.Domain(),
 		platform.Domain(),
 	}
 }
