@@ -87,7 +87,7 @@ setup_lab() {
   have cc || { echo "setup: the lab needs a C compiler; on Debian, install gcc and libc6-dev" >&2; exit 1; }
   debian etcd:etcd-server ovsdb-server:openvswitch-common ovsdb-tool:openvswitch-common ovsdb-client:openvswitch-common \
     ovn-appctl:ovn-common ovn-sbctl:ovn-common ovn-northd:ovn-central prometheus:prometheus promtool:prometheus \
-    prometheus-alertmanager:prometheus-alertmanager amtool:prometheus-alertmanager
+    prometheus-alertmanager:prometheus-alertmanager amtool:prometheus-alertmanager jq:jq
   [ -e /usr/share/ovn/ovn-nb.ovsschema ] || [ -e "$root/usr/share/ovn/ovn-nb.ovsschema" ] || unpack ovn-central
   conda kube-apiserver kubernetes-server || envtest kube-apiserver
   conda kubectl kubernetes-client || envtest kubectl

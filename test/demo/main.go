@@ -36,6 +36,8 @@ func run(t lab.T, exporter, faultName string) {
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true})
 	kubeOVN := lab.StartKubeOVN(central)
 	kubeOVN.RunApps()
+	lab.StartLinstor(t, cluster, storageOf(faultName, central.Members[0].Node()))
+	kubeOVN.AddDaemons(lab.LinstorNode)
 	if inject != nil {
 		inject(cluster, kubeOVN)
 		time.Sleep(settleTime)
@@ -59,7 +61,7 @@ func run(t lab.T, exporter, faultName string) {
 
 func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 	switch name {
-	case "":
+	case "", "volume-degraded", "volume-no-quorum":
 		return nil
 	case "tenant-drift":
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.DriftedTenant()) }
@@ -86,6 +88,19 @@ func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 		fault := lab.FaultNamed(t, name)
 		return func(_ *lab.Cluster, c *lab.KubeOVN) { c.Break(fault) }
 	}
+}
+
+func storageOf(fault, thirdNode string) lab.Storage {
+	storage := lab.ShopStorage("uUU", "worker-2", "worker-1", thirdNode)
+	switch fault {
+	case "volume-degraded":
+		storage.Volumes[0].Layout = "uUF"
+	case "volume-no-quorum":
+		return storage.Isolated()
+	case "node-dead":
+		storage.Dead = []string{"worker-2"}
+	}
+	return storage
 }
 
 // address is the exporter's usual port, if that is free.

@@ -116,8 +116,9 @@ func (k *kubelet) run(era context.Context, args []string, stdin io.Reader, stdou
 	for i, arg := range args {
 		args[i] = mounts.Replace(arg)
 	}
-	cmd := Command(args[0], args[1:]...)
-	cmd.Env = append(cmd.Env, "OVN_RUNDIR="+filepath.Join(k.dir, "run"))
+	cmd := Command("env", args...) // which looks for the program on the container's PATH
+	cmd.Env = append(cmd.Env, "OVN_RUNDIR="+filepath.Join(k.dir, "run"),
+		"PATH="+filepath.Join(k.dir, "bin")+":"+searchPath())
 	cmd.Dir = k.dir
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr

@@ -198,10 +198,14 @@ func NetworkFaults() []NetworkFault {
 // RunApps is Cluster.RunApps, with Kube-OVN's pods on the two workers.
 func (k *KubeOVN) RunApps() {
 	k.cluster.RunApps(k.t)
-	for _, node := range []string{"worker-1", "worker-2"} {
-		for _, component := range []string{"kube-ovn-cni", "ovs-ovn"} {
-			labels := YAML("%s", componentLabels(component))
-			k.cluster.Put(k.t, Pod(k.Namespace, component+"-"+node, node, "DaemonSet/"+component, labels, Serving))
-		}
+	k.AddDaemons("worker-1")
+	k.AddDaemons("worker-2")
+}
+
+// AddDaemons gives a further node the pods that Kube-OVN has on each.
+func (k *KubeOVN) AddDaemons(node string) {
+	for _, component := range []string{"kube-ovn-cni", "ovs-ovn"} {
+		labels := YAML("%s", componentLabels(component))
+		k.cluster.Put(k.t, Pod(k.Namespace, component+"-"+node, node, "DaemonSet/"+component, labels, Serving))
 	}
 }

@@ -122,7 +122,12 @@ func (a App) Objects(states map[string]PodState) []Object {
 			available++
 		}
 		name := fmt.Sprint(a.release(), "-", i+1)
-		objects = append(objects, Pod(a.Namespace, name, node, "Cluster/"+a.release(), a.labels(), state))
+		pod := Pod(a.Namespace, name, node, "Cluster/"+a.release(), a.labels(), state)
+		pod["spec"].(Object)["volumes"] = []any{Object{
+			"name":                  "data",
+			"persistentVolumeClaim": Object{"claimName": name},
+		}}
+		objects = append(objects, pod)
 	}
 	monitor := New("WorkloadMonitor", a.Namespace, a.release(), YAML(`
 spec: {type: %s, replicas: %d, minReplicas: 1, selector: {app.kubernetes.io/instance: %s}}
