@@ -45,13 +45,13 @@ soak:
 	go test -count=1 -v -timeout=3h ./test/e2e -run=TestRandomFaults -steps=$(or $(STEPS),300) -seed=$(or $(SEED),1)
 
 fuzz:
-	set -e; for package in ./ovn/internal/raft ./internal/files ./internal/check ./internal/kube; do \
+	set -e; for package in ./ovn/internal/raft ./internal/files ./internal/check ./internal/kube ./storage; do \
 		go test $$package -run='^$$' -fuzz=Fuzz -fuzzminimizetime=1s -fuzztime=$(or $(FUZZTIME),2m); \
 	done
 
 bench:
 	test/setup.sh bench
-	go test -p=1 ./ovn ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
+	go test -p=1 ./ovn ./storage ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
 
 lint:
 	test/setup.sh lint

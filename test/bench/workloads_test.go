@@ -93,10 +93,6 @@ func ofRealSize(object lab.Object) lab.Object {
 				lab.Object{"name": fmt.Sprint("SETTING_", i), "value": "some-plain-value"})
 		}
 		spec := object["spec"].(lab.Object)
-		spec["volumes"] = []any{lab.Object{
-			"name":                  "data",
-			"persistentVolumeClaim": lab.Object{"claimName": metadata["name"]},
-		}}
 		container := lab.YAML(
 			`{name: main, image: "registry.example/database/server:17.2", ports: [{containerPort: 5432}],
   command: [/controller/manager, instance, run], volumeMounts: [{name: data, mountPath: /var/lib/data}],

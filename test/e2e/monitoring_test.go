@@ -136,6 +136,8 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 	s := startStack(t, cluster)
 	network := lab.StartKubeOVN(s.central)
 	network.RunApps()
+	network.AddDaemons(lab.LinstorNode)
+	linstor := lab.StartLinstor(t, cluster, shopStorage("uUU"))
 	s.awaitSilence()
 	s.awaitAlertsEqualFindings(0)
 
@@ -145,11 +147,14 @@ func TestCozystackAlertsFireAndEveryPanelHasData(t *testing.T) {
 		lab.Release("tenant-root", "tenant-typed", "Tenant", lab.YAML(`values: text`)))...)
 	cluster.FailHookJob(t)
 	cluster.BreakCertManager(t)
+	linstor.Set(shopStorage("uUO"))
 	cluster.KillWorker(t)
 	cluster.CrashFlux(t, "worker-1")
 	network.AddChassis("left-over", "gone", true)
 	network.SetPod("kube-ovn-cni", s.central.Members[1], "CrashLoopBackOff")
 	s.central.Break(lab.FaultNamed(t, "rejoined"))
+	awaitSeries(t, s.replica, "cozystack_volumes", `cozystack_volumes{state="ok"}`,
+		`cozystack_volumes{state="degraded"}`)
 	s.awaitAlertsEqualFindings(20)
 
 	variables := strings.NewReplacer("$cluster", "lab", "$job", ".+", "$instance", ".+", "$__rate_interval", "1m")

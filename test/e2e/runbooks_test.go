@@ -149,6 +149,7 @@ func TestEachRunbookRunsInBothShells(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	lab.StartAppsAPI(t, cluster)
 	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
+	lab.StartLinstor(t, cluster, shopStorage("uUU"))
 	live := map[string]string{
 		"db":        "nb",
 		"member":    central.Members[2].Name,
