@@ -28,6 +28,7 @@ func dashboards() map[string]*builder {
 		"ovn.json":       ovnDashboard(),
 		"upgrades.json":  upgradesDashboard(),
 		"workloads.json": workloadsDashboard(),
+		"storage.json":   storageDashboard(),
 		"fleet.json":     fleetDashboard(),
 	}
 }

@@ -2,6 +2,7 @@
 package deploy
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -75,8 +76,9 @@ func TestValueSets(t *testing.T) {
 			lacks: []string{"secrets", "helmreleases", "TenantHashDrift", "GOMEMLIMIT"},
 		},
 		"every other knob, without ovn": {
-			args: []string{"--set=collectors.ovn=false,hostNetwork=true,web.configSecret=web," +
-				"networkPolicy.enabled=true,dashboards.configMap.enabled=true",
+			args: []string{
+				"--set=collectors.ovn=false,admissionPolicy.enabled=false,hostNetwork=true,web.configSecret=web," +
+					"networkPolicy.enabled=true,dashboards.configMap.enabled=true",
 				"--set=alertmanagerConfig.enabled=true," +
 					"alertmanagerConfig.page.webhookConfigs[0].url=https://example.org/hook",
 				"--set=image.digest=sha256:00",
@@ -120,6 +122,16 @@ func TestExecIsNotGrantedUnguardedUnlessThatIsAskedFor(t *testing.T) {
 	out, err := lab.Command("helm", "template", "./"+chart, "--kube-version=1.29.0").CombinedOutput()
 	if err == nil || !strings.Contains(string(out), "admissionPolicy.enabled=false") {
 		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestExecInLinstorNeverComesWithoutThePolicy(t *testing.T) {
+	for _, policy := range []bool{true, false} {
+		manifest := render(t, fmt.Sprint("--set=collectors.ovn=false,admissionPolicy.enabled=", policy))
+		if strings.Contains(manifest, "verbs: [get, create]") != policy ||
+			strings.Contains(manifest, "kind: ValidatingAdmissionPolicyBinding") != policy {
+			t.Errorf("with the policy %t:\n%s", policy, manifest)
+		}
 	}
 }
 

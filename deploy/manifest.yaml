@@ -57,10 +57,24 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
   - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machines], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list, watch]}
   - {apiGroups: [cozystack.io], resources: [cozystacks], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [list, watch]}
   - {apiGroups: [apps.cozystack.io], resources: ["bootboxes","buckets","clickhouses","computeplanes","etcds","externaldns","foundationdbs","harbors","httpcaches","infos","ingresses","kafkas","kuberneteses","kubernetesnodeses","mariadbs","mongodbs","monitorings","natses","openbaos","opensearches","postgreses","qdrants","rabbitmqs","redises","seaweedfses","tcpbalancers","tenants","virtualprivateclouds","vmdisks","vminstances","vpns"], verbs: [list]}
+---
+# Source: cozystack-exporter/templates/rbac-storage.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/instance: cozystack-exporter
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/version: 0.3.0
+  name: cozystack-exporter-storage
+rules:
+  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
 ---
 # Source: cozystack-exporter/templates/rbac-cluster.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -72,6 +86,19 @@ metadata:
     app.kubernetes.io/instance: "cozystack-exporter"
     app.kubernetes.io/version: "0.3.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cozystack-exporter}
+subjects:
+  - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
+---
+# Source: cozystack-exporter/templates/rbac-storage.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: cozystack-exporter
+    app.kubernetes.io/name: cozystack-exporter
+    app.kubernetes.io/version: 0.3.0
+  name: cozystack-exporter-storage
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cozystack-exporter-storage}
 subjects:
   - {kind: ServiceAccount, name: cozystack-exporter, namespace: cozystack-exporter}
 ---
@@ -147,7 +174,7 @@ spec:
         app.kubernetes.io/version: 0.3.0
       annotations:
         checksum/accept: 4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945
-        checksum/probe-script: 36019b9215746578faa91ad49de629f928959f04a645c1c3dd432a77ea8d2550
+        checksum/probe-script: bdaf6f526e723d66a8b3e3179c3475b62ae254dc0399c94d65623e885fd46fa6
     spec:
       serviceAccountName: cozystack-exporter
       securityContext:
@@ -166,12 +193,14 @@ spec:
             - --collector.network
             - --collector.ovn
             - --collector.platform
+            - --collector.storage
             - --collector.tenants
             - --collector.workloads
             - "--ovn.interval=5s"
             - "--ovn.namespace=cozy-kubeovn"
             - "--ovn.selector=app=ovn-central"
             - "--ovn.timeout=3s"
+            - "--storage.namespace=cozy-linstor"
             - --migration.nodegroups-version=57
             - --log.level=info
             - --log.format=logfmt
@@ -217,6 +246,7 @@ metadata:
     app.kubernetes.io/version: "0.3.0"
   annotations:
     cozystack-exporter/scripts: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nserver() { ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" \\\"$1\\\" \\\"$schema\\\"; }\\nselect_rows() {\\n  ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\\\\n    \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    [ns]b/status) server cluster/status ;;\\n    [ns]b/storage) server ovsdb-server/get-db-storage-status ;;\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
+    cozystack-exporter/linstor: "[\"quorum='props: (.props // {} | {\\\"DrbdOptions/Resource/quorum\\\"})'\\nreplica='{name, node_name, flags, state, create_timestamp,\\n  effective_props: (.effective_props // {} | {\\\"DrbdOptions/SkipDisk\\\"}),\\n  layer_object: (.layer_object | {type, drbd: (.drbd | {connections, promotion_score, flags})}),\\n  volumes: (.volumes // [] | map({storage_pool_name, state}))}'\\nlist() { timeout -k 1 \\\"$seconds\\\" linstor -m --output-version v1 --timeout \\\"$seconds\\\" \\\"$noun\\\" list; }\\nonly() {\\n  list | jq -c \\\"if (.[0] | type) == \\\\\\\"array\\\\\\\" then map(map($1)) else map({ret_code}) end\\\"\\n  set -- \\\"${PIPESTATUS[@]}\\\"\\n  case $1 in 0 | 141) return \\\"$2\\\" ;; *) return \\\"$1\\\" ;; esac\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 150 -n 100 serial seconds noun; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $noun in\\n    node | storage-pool) list ;;\\n    resource) only \\\"$replica\\\" ;;\\n    resource-definition) only \\\"{name, resource_group_name, flags, $quorum}\\\" ;;\\n    resource-group) only \\\"{name, select_filter: (.select_filter | {place_count}), $quorum}\\\" ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e/dev/null\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]"
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -225,15 +255,22 @@ spec:
   matchConditions:
     - name: is-the-exporter
       expression: request.userInfo.username == 'system:serviceaccount:cozystack-exporter:cozystack-exporter'
+  variables:
+    - name: place
+      expression: "request.namespace + '/' + (has(object.container) ? object.container : '')"
+    - name: inOVN
+      expression: "true && variables.place == 'cozy-kubeovn/ovn-central'"
+    - name: inLinstor
+      expression: "true && variables.place == 'cozy-linstor/linstor-controller'"
   validations:
-    - expression: request.namespace == 'cozy-kubeovn' && has(object.container) && object.container == 'ovn-central'
-      message: cozystack-exporter may exec only in the ovn-central container
+    - expression: variables.inOVN || variables.inLinstor
+      message: cozystack-exporter may exec only in the ovn-central container, and in linstor-controller
       reason: Forbidden
     # On a terminal, control characters on stdin would be signals and not data.
     - expression: "!has(object.tty) || !object.tty"
       message: cozystack-exporter may not ask for a terminal
       reason: Forbidden
-    - expression: "[\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nserver() { ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" \\\"$1\\\" \\\"$schema\\\"; }\\nselect_rows() {\\n  ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\\\\n    \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    [ns]b/status) server cluster/status ;;\\n    [ns]b/storage) server ovsdb-server/get-db-storage-status ;;\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"].exists(script, object.command == ['bash', '-c', script])"
+    - expression: "(variables.inOVN ? [\"run=${OVN_RUNDIR:-/var/run/ovn}\\nnorthd() { ovn-appctl -T \\\"$seconds\\\" -t ovn-northd \\\"$1\\\"; }\\nserver() { ovn-appctl -T \\\"$seconds\\\" -t \\\"$run/ovn${target}_db.ctl\\\" \\\"$1\\\" \\\"$schema\\\"; }\\nselect_rows() {\\n  ovsdb-client --timeout=\\\"$seconds\\\" query \\\"unix:$run/ovn${target}_db.sock\\\" \\\\\\n    \\\"[\\\\\\\"$1\\\\\\\",{\\\\\\\"op\\\\\\\":\\\\\\\"select\\\\\\\",\\\\\\\"table\\\\\\\":\\\\\\\"$2\\\\\\\",\\\\\\\"where\\\\\\\":[$3],\\\\\\\"columns\\\\\\\":[$4]}]\\\"\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 60 -n 100 serial seconds target query; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $target in\\n    nb) schema=OVN_Northbound ;;\\n    sb) schema=OVN_Southbound ;;\\n    northd) ;;\\n    *) exit 64 ;;\\n  esac\\n  case $target/$query in\\n    [ns]b/status) server cluster/status ;;\\n    [ns]b/storage) server ovsdb-server/get-db-storage-status ;;\\n    northd/status) northd status ;;\\n    northd/nb) northd nb-connection-status ;;\\n    northd/sb) northd sb-connection-status ;;\\n    [ns]b/member) select_rows _Server Database \\\"[\\\\\\\"name\\\\\\\",\\\\\\\"==\\\\\\\",\\\\\\\"$schema\\\\\\\"]\\\" '\\\"connected\\\",\\\"leader\\\",\\\"cid\\\"' ;;\\n    nb/unseen) select_rows \\\"$schema\\\" Logical_Switch_Port '[\\\"up\\\",\\\"==\\\",[\\\"set\\\",[]]]' '\\\"name\\\"' ;;\\n    nb/ports) select_rows \\\"$schema\\\" Logical_Switch_Port '' '\\\"name\\\"' ;;\\n    sb/bindings) select_rows \\\"$schema\\\" Port_Binding '' '\\\"logical_port\\\"' ;;\\n    sb/chassis) select_rows \\\"$schema\\\" Chassis '' '\\\"name\\\",\\\"hostname\\\",\\\"external_ids\\\"' ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e\\u00261\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"] : [\"quorum='props: (.props // {} | {\\\"DrbdOptions/Resource/quorum\\\"})'\\nreplica='{name, node_name, flags, state, create_timestamp,\\n  effective_props: (.effective_props // {} | {\\\"DrbdOptions/SkipDisk\\\"}),\\n  layer_object: (.layer_object | {type, drbd: (.drbd | {connections, promotion_score, flags})}),\\n  volumes: (.volumes // [] | map({storage_pool_name, state}))}'\\nlist() { timeout -k 1 \\\"$seconds\\\" linstor -m --output-version v1 --timeout \\\"$seconds\\\" \\\"$noun\\\" list; }\\nonly() {\\n  list | jq -c \\\"if (.[0] | type) == \\\\\\\"array\\\\\\\" then map(map($1)) else map({ret_code}) end\\\"\\n  set -- \\\"${PIPESTATUS[@]}\\\"\\n  case $1 in 0 | 141) return \\\"$2\\\" ;; *) return \\\"$1\\\" ;; esac\\n}\\necho \\\"@@ ready 0\\\"\\nwhile read -r -t 150 -n 100 serial seconds noun; do\\n  case $serial in '' | *[!0-9]*) exit 64 ;; esac\\n  case $seconds in [1-9] | [1-9][0-9]) ;; *) exit 64 ;; esac\\n  case $noun in\\n    node | storage-pool) list ;;\\n    resource) only \\\"$replica\\\" ;;\\n    resource-definition) only \\\"{name, resource_group_name, flags, $quorum}\\\" ;;\\n    resource-group) only \\\"{name, select_filter: (.select_filter | {place_count}), $quorum}\\\" ;;\\n    *) exit 64 ;;\\n  esac \\u003c/dev/null 2\\u003e/dev/null\\n  echo \\\"@@ $serial $?\\\"\\ndone\\n\"]).exists(script, object.command == ['bash', '-c', script])"
       message: cozystack-exporter may exec only its probe script; chart and image must be of one release
       reason: Forbidden
 ---

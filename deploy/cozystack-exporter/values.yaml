@@ -17,6 +17,8 @@ collectors:
   migration: true
   flux: true
   workloads: true
+  # Its right to exec comes only together with the admission policy.
+  storage: true
   platform: true
 
 ovn:
@@ -25,6 +27,9 @@ ovn:
   selector: app=ovn-central
   interval: 5s
   timeout: 3s
+storage:
+  # It need not exist.
+  namespace: cozy-linstor
 migration:
   nodeGroupsVersion: 57
 platform:
@@ -55,7 +60,7 @@ serviceAccount:
   create: true
   name: ""
   annotations: {}
-# Lets the service account exec only the probe script. Before Kubernetes 1.30, the chart installs only if this is off.
+# Lets the service account exec only the probe scripts. Before Kubernetes 1.30, the chart installs only if this is off.
 admissionPolicy:
   enabled: true
 

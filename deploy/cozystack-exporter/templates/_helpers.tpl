@@ -47,6 +47,10 @@ metadata:
 {{- required "files/probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/probe.sh") -}}
 {{- end -}}
 
+{{- define "exporter.linstorScript" -}}
+{{- required "files/linstor-probe.sh is missing: it is a symbolic link into the repository" (.Files.Get "files/linstor-probe.sh") -}}
+{{- end -}}
+
 {{/* It uses the right to exec that ovn brings. */}}
 {{- define "exporter.hasNetwork" -}}
 {{- if and .Values.collectors.ovn .Values.collectors.network }}true{{ end -}}
@@ -55,27 +59,26 @@ metadata:
 {{/* "helm template" knows no kinds, so the version of Kubernetes counts too. */}}
 {{- define "exporter.hasPolicy" -}}
 {{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) -}}
-{{- if and .Values.collectors.ovn .Values.admissionPolicy.enabled -}}
+{{- if and (or .Values.collectors.ovn .Values.collectors.storage) .Values.admissionPolicy.enabled -}}
 {{- if not $served -}}
-{{- fail (printf "This cluster has no ValidatingAdmissionPolicy (Kubernetes 1.30), so the exporter's account could run any command in any pod of %s. To accept that, set admissionPolicy.enabled=false. To do without exec, set collectors.ovn=false." .Values.ovn.namespace) -}}
+{{- fail (printf "This cluster has no ValidatingAdmissionPolicy (Kubernetes 1.30), so the exporter's account could run any command in any pod of %s. To accept that, set admissionPolicy.enabled=false. LINSTOR is then not read. To do without exec, set collectors.ovn and collectors.storage to false." .Values.ovn.namespace) -}}
 {{- end -}}
 true
 {{- end -}}
 {{- end -}}
 
 {{/*
-This chart's script, followed by those that the installed release runs: an upgrade
-replaces the policy first, and the old pods only later. A release lists its own
-script first in each of the policy's annotations that end in "scripts".
+Takes root, own and pattern. Gives the script own, followed by those that the installed release runs:
+an upgrade replaces the policy first, and the old pods only later. A release lists its own script
+first in each of the policy's annotations, of which the pattern picks those for one container.
 */}}
 {{- define "exporter.admittedScripts" -}}
-{{- $own := include "exporter.script" . -}}
-{{- $installed := lookup "admissionregistration.k8s.io/v1" "ValidatingAdmissionPolicy" "" (include "exporter.globalName" .) -}}
-{{- $scripts := list $own -}}
+{{- $installed := lookup "admissionregistration.k8s.io/v1" "ValidatingAdmissionPolicy" "" (include "exporter.globalName" .root) -}}
+{{- $scripts := list .own -}}
 {{- range $key, $value := dig "metadata" "annotations" (dict) $installed -}}
-{{- if regexMatch "^cozystack-exporter/.*scripts$" $key -}}
+{{- if regexMatch $.pattern $key -}}
 {{- $listed := fromJsonArray $value -}}
-{{- $scripts = ternary (concat $scripts $listed) (append $scripts (first $listed)) (eq (toString (first $listed)) $own) -}}
+{{- $scripts = ternary (concat $scripts $listed) (append $scripts (first $listed)) (eq (toString (first $listed)) $.own) -}}
 {{- end -}}
 {{- end -}}
 {{- $scripts | compact | uniq | toJson -}}

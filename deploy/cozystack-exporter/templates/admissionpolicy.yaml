@@ -1,11 +1,13 @@
 {{- if include "exporter.hasPolicy" . -}}
 {{- $name := include "exporter.globalName" . -}}
-{{- $scripts := include "exporter.admittedScripts" . | fromJsonArray -}}
+{{- $ovn := include "exporter.admittedScripts" (dict "root" . "own" (include "exporter.script" .) "pattern" "^cozystack-exporter/.*scripts$") -}}
+{{- $linstor := include "exporter.admittedScripts" (dict "root" . "own" (include "exporter.linstorScript" .) "pattern" "^cozystack-exporter/linstor$") -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "exporter.globalMetadata" . }}
   annotations:
-    cozystack-exporter/scripts: {{ toJson $scripts | toJson }}
+    cozystack-exporter/scripts: {{ toJson $ovn }}
+    cozystack-exporter/linstor: {{ toJson $linstor }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -14,15 +16,22 @@ spec:
   matchConditions:
     - name: is-the-exporter
       expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ include "exporter.serviceAccount" . }}'
+  variables:
+    - name: place
+      expression: "request.namespace + '/' + (has(object.container) ? object.container : '')"
+    - name: inOVN
+      expression: "{{ .Values.collectors.ovn }} && variables.place == '{{ .Values.ovn.namespace }}/ovn-central'"
+    - name: inLinstor
+      expression: "{{ .Values.collectors.storage }} && variables.place == '{{ .Values.storage.namespace }}/linstor-controller'"
   validations:
-    - expression: request.namespace == '{{ .Values.ovn.namespace }}' && has(object.container) && object.container == 'ovn-central'
-      message: cozystack-exporter may exec only in the ovn-central container
+    - expression: variables.inOVN || variables.inLinstor
+      message: cozystack-exporter may exec only in the ovn-central container, and in linstor-controller
       reason: Forbidden
     # On a terminal, control characters on stdin would be signals and not data.
     - expression: "!has(object.tty) || !object.tty"
       message: cozystack-exporter may not ask for a terminal
       reason: Forbidden
-    - expression: {{ printf "%s.exists(script, object.command == ['bash', '-c', script])" (toJson $scripts) | toJson }}
+    - expression: {{ printf "(variables.inOVN ? %s : %s).exists(script, object.command == ['bash', '-c', script])" $ovn $linstor | toJson }}
       message: cozystack-exporter may exec only its probe script; chart and image must be of one release
       reason: Forbidden
 ---

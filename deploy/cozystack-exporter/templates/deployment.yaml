@@ -19,7 +19,7 @@ spec:
       labels:
         {{- merge (include "exporter.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
-        {{- merge (dict "checksum/probe-script" (include "exporter.script" . | sha256sum) "checksum/accept" (toJson .Values.accept | sha256sum)) .Values.podAnnotations | toYaml | nindent 8 }}
+        {{- merge (dict "checksum/probe-script" (print (include "exporter.script" .) (include "exporter.linstorScript" .) | sha256sum) "checksum/accept" (toJson .Values.accept | sha256sum)) .Values.podAnnotations | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "exporter.serviceAccount" . }}
       {{- if .Values.hostNetwork }}
@@ -55,6 +55,7 @@ spec:
             {{- range $flag, $value := .Values.ovn }}
             - {{ printf "--ovn.%s=%s" $flag $value | quote }}
             {{- end }}
+            - {{ printf "--storage.namespace=%s" .Values.storage.namespace | quote }}
             - --migration.nodegroups-version={{ .Values.migration.nodeGroupsVersion }}
             - --log.level={{ .Values.log.level }}
             - --log.format={{ .Values.log.format }}

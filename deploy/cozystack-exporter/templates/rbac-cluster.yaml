@@ -5,11 +5,11 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "exporter.globalMetadata" . }}
 rules:
-  {{- if or $on.ovn $on.workloads }}
+  {{- if or $on.ovn $on.workloads $on.storage }}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
   {{- end }}
-  {{- if or $network $on.flux $on.workloads }}
-  - {apiGroups: [""], resources: [pods], verbs: [list{{ if or $network $on.workloads }}, watch{{ end }}]}
+  {{- if or $network $on.flux $on.workloads $on.storage }}
+  - {apiGroups: [""], resources: [pods], verbs: [list{{ if or $network $on.workloads $on.storage }}, watch{{ end }}]}
   {{- end }}
   {{- if $network }}
   - {apiGroups: [kubeovn.io], resources: [subnets], verbs: [list, watch]}
@@ -55,6 +55,10 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
   - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machines], verbs: [list, watch]}
+  {{- end }}
+  {{- if $on.storage }}
+  - {apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
   {{- end }}
   {{- if or $on.workloads $on.platform }}
   - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list, watch]}

@@ -1,0 +1,1 @@
+../../../storage/probe.sh
