@@ -56,7 +56,7 @@ func Catalogue() []Definition {
 		of("migration", migrationChecks()),
 		of("flux", fluxChecks()), of("workloads", workloadsChecks()), of("storage", storageChecks()),
 		of("platform", platformChecks()),
-		of(Exporter, exporterChecks()),
+		of(Exporter, gateChecks()), of(Exporter, exporterChecks()),
 	)
 }
 

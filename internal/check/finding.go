@@ -34,6 +34,8 @@ type Finding struct {
 	Check    Name     `json:"check"`
 	Severity Severity `json:"severity"`
 	Labels   Labels   `json:"labels"`
+	// Scope says whose trouble it is.
+	Scope string `json:"scope"`
 	// Detail states the cause.
 	Detail string `json:"detail"`
 	// Steps say what to do. Remedy is the same as one script, with the advice in comments.
@@ -77,7 +79,7 @@ func New(name Name, labels Labels, detail string, steps ...Step) Finding {
 	for label, value := range labels {
 		clean[label] = Label(value)
 	}
-	return Finding{
+	f := Finding{
 		Check:    name,
 		Severity: index()[name].Severity,
 		Labels:   clean,
@@ -85,6 +87,8 @@ func New(name Name, labels Labels, detail string, steps ...Step) Finding {
 		Steps:    steps,
 		Remedy:   scriptOf(steps),
 	}
+	f.Scope = scopeOf(f)
+	return f
 }
 
 // NotJudged returns the finding for something that a check needs and cannot use.
@@ -115,6 +119,9 @@ func Sort(findings []Finding) {
 		order := [4]int{slices.Index(Severities(), f.Severity), e.position, 0, e.position}
 		if e.Root {
 			order[1] = index()[HelmReleaseDeadlock].position
+		}
+		if f.IsAnswer() { // which is what was asked
+			order[1] = -1
 		}
 		if f.Blocked != nil {
 			order[2] = -*f.Blocked
