@@ -98,7 +98,11 @@ func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained [
 func (j *judgement) addUnexplained(w *waits, node int) {
 	object := w.keys[node]
 	inProgress := func(kind string) {
-		j.Pending = append(j.Pending, domain.Work{Kind: kind, Subject: object.Key, Deadline: w.deadlineOf(node)})
+		work := domain.Work{Kind: kind, Subject: object.Key, Deadline: w.deadlineOf(node)}
+		if made := w.releases[object.Key].rendered; kind == workRelease && made > 0 {
+			work.Rendered = time.Unix(made, 0)
+		}
+		j.Pending = append(j.Pending, work)
 	}
 	t := w.progress[object.Key].trouble
 	s, _ := w.chartSourceOf(object)

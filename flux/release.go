@@ -21,6 +21,8 @@ type helmRelease struct {
 	dependsOn []dependency
 	// renderedBy is the release whose chart holds this one.
 	renderedBy kube.Key
+	// rendered is when it was made, in seconds, if there is such a release.
+	rendered int64
 	// childrenElsewhere are the releases and sources of its inventory in other namespaces.
 	childrenElsewhere []ref
 	owner             owner
@@ -93,6 +95,9 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 		unifiedImage: spec.Values.ImageType == unifiedImage,
 		oldTenantFlux: spec.Values.Addons.FluxCD.Enabled &&
 			helm.ParseMinor(spec.Values.Version).Before(oldestKubernetes()),
+	}
+	if r.renderedBy.Name != "" {
+		r.rendered = o.Created().Unix()
 	}
 	if spec.KubeConfig == nil { // else its inventory is that of another cluster
 		r.provides = provisionOf(o)

@@ -4,6 +4,7 @@ package ovn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"cozystack-exporter/internal/domain"
@@ -14,7 +15,7 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "ovn", Metrics: metrics, Open: open}
+	return domain.Domain{Name: "ovn", Metrics: metrics, HasSay: true, Open: open}
 }
 
 func open(ctx context.Context, env domain.Env) domain.Source {
@@ -34,6 +35,9 @@ func open(ctx context.Context, env domain.Env) domain.Source {
 
 func verdictOf(r *raft.Result) *domain.Verdict {
 	v := r.Verdict
+	if v.Say == nil {
+		v.Say = domain.CannotTell(errors.New("files do not say where OVN's members run"), nil)
+	}
 	v.Summary = summarize(r.Databases)
 	v.Facts.OVN = r.Databases
 	v.Facts.Databases = func() []*table.Table { return tablesOf(r.Databases) }

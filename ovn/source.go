@@ -77,22 +77,51 @@ func (s *source) judge(ctx context.Context) (*raft.Result, error) {
 	return result, nil
 }
 
+// judgeNodes gives the result its say about nodes, and answers --ovn.without-node.
 func (s *source) judgeNodes(result *raft.Result) error {
-	if len(s.options.WithoutNodes) == 0 {
+	known := s.knownNodes()
+	result.Say = &domain.Say{
+		Nodes: func() []string { return known },
+		Without: func(nodes []string) (answer domain.Answer, err error) {
+			if err := requireKnown(known, nodes); err != nil {
+				return answer, err
+			}
+			answer.Findings, err = result.Without(nodes)
+			return answer, err
+		},
+	}
+	asked := s.options.WithoutNodes
+	if len(asked) == 0 {
 		return nil
 	}
-	for _, node := range s.options.WithoutNodes {
-		_, known := s.nodes.Items()[kube.Key{Name: node}]
-		for _, p := range s.pods.Items() {
-			known = known || p.Node == node
-		}
-		if !known || node == "" {
-			return fmt.Errorf("--ovn.without-node: no node named %q is known", node)
+	if err := requireKnown(known, asked); err != nil {
+		return fmt.Errorf("--ovn.without-node: %w", err)
+	}
+	result.Note("the answer about " + check.List(asked) + " covers OVN only; --without-node asks about all")
+	return result.AskWithout(asked)
+}
+
+// knownNodes are sorted.
+func (s *source) knownNodes() (known []string) {
+	for key := range s.nodes.Items() {
+		known = append(known, key.Name)
+	}
+	for _, p := range s.pods.Items() {
+		if p.Node != "" {
+			known = append(known, p.Node)
 		}
 	}
-	result.Note(
-		"the answer about " + check.List(s.options.WithoutNodes) + " covers OVN only, not etcd, storage or workloads")
-	return result.AskWithout(s.options.WithoutNodes)
+	slices.Sort(known)
+	return slices.Compact(known)
+}
+
+func requireKnown(known, nodes []string) error {
+	for _, node := range nodes {
+		if _, found := slices.BinarySearch(known, node); !found {
+			return fmt.Errorf("no node named %q is known", node)
+		}
+	}
+	return nil
 }
 
 func (s *source) look(ctx context.Context) (*raft.Result, error) {

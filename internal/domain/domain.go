@@ -21,6 +21,8 @@ type Domain struct {
 	Name string
 	// Metrics leaves out the gauges that only mirror findings: the catalogue of checks declares those.
 	Metrics metric.Set
+	// HasSay is true if its verdicts have one about nodes, so that none may go down while it cannot see.
+	HasSay bool
 	// Open registers the watches. What it starts ends with the context.
 	Open func(context.Context, Env) Source
 }
@@ -38,6 +40,8 @@ type Options struct {
 	// Enabled names the collectors that run.
 	Enabled []string
 	OVN     OVNOptions
+	// WithoutNodes asks whether these nodes may go down together.
+	WithoutNodes []string
 	// StorageNamespace is where LINSTOR runs.
 	StorageNamespace string
 	// Waits is true while a gate does, so that slow reads come sooner.

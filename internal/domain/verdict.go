@@ -30,6 +30,8 @@ type Verdict struct {
 	// the verdict owns. Either may be nil.
 	Metrics func(metric.Samples)
 	Tables  func() []*table.Table
+	// Say is nil if the domain has none about nodes.
+	Say *Say
 }
 
 // Gap is something that is left out by design, or that is not in the files.
@@ -52,6 +54,8 @@ type Work struct {
 	Subject kube.Key
 	// Deadline is when it becomes a finding. It is zero if the objects do not say when it began.
 	Deadline time.Time
+	// Rendered is when a release was made, if another release renders it.
+	Rendered time.Time
 }
 
 // Sync is the kind of work by which a copy of a volume catches up.
@@ -116,7 +120,7 @@ func (v *Verdict) ExpireBy(deadline time.Time) {
 
 // Await records work in progress, which is a finding after its deadline.
 func (v *Verdict) Await(kind string, subject kube.Key, deadline time.Time) {
-	v.Pending = append(v.Pending, Work{kind, subject, deadline})
+	v.Pending = append(v.Pending, Work{Kind: kind, Subject: subject, Deadline: deadline})
 	v.ExpireBy(deadline)
 }
 

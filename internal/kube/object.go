@@ -46,6 +46,8 @@ type Object struct {
 	Spec   json.RawMessage `json:"spec"`
 	Status json.RawMessage `json:"status"`
 	Data   json.RawMessage `json:"data"`
+	// Endpoints are those of an EndpointSlice.
+	Endpoints json.RawMessage `json:"endpoints"`
 	EventFields
 	// Row is true of an object that was rebuilt from a row of kubectl's table.
 	// It has a name, an age and a state; what it lacks is unknown, not empty.

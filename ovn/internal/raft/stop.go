@@ -92,22 +92,31 @@ func (j *judgement) restartGuards(pod central.Container) (guards []check.Step, n
 	return guards, ""
 }
 
-// AskWithout adds a finding for each database that needs one of the nodes. It
+// Without gives a finding for each database that needs one of the nodes. It
 // fails if a member could not be asked, as no answer would be more than a guess.
-func (v *Result) AskWithout(nodes []string) error {
+func (v *Result) Without(nodes []string) (findings []check.Finding, err error) {
 	for _, j := range v.judgements {
 		if unseen := j.filter((*member).unknown); len(unseen) > 0 {
-			return fmt.Errorf("cannot tell whether a node may go down: the state of %s in %s is unknown", names(unseen),
-				j.database)
+			return nil, fmt.Errorf("the state of %s in %s is unknown", names(unseen), j.database)
 		}
 		survives := j.survivesWithout(func(m *member) bool { return slices.Contains(nodes, m.pod.Node) })
 		if survives == nil {
-			return fmt.Errorf("cannot tell whether a node may go down: the leader of %s does not answer", j.database)
+			return nil, fmt.Errorf("the leader of %s does not answer", j.database)
 		}
 		if !*survives {
-			v.Findings = append(v.Findings, j.neededNodes(nodes)...)
+			findings = append(findings, j.neededNodes(nodes)...)
 		}
 	}
+	return findings, nil
+}
+
+// AskWithout adds what Without gives to the findings.
+func (v *Result) AskWithout(nodes []string) error {
+	findings, err := v.Without(nodes)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether a node may go down: %w", err)
+	}
+	v.Add(findings...)
 	check.Sort(v.Findings)
 	return nil
 }
