@@ -3,18 +3,20 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/metric"
 	"cozystack-exporter/internal/table"
 )
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "storage", Metrics: metrics, Open: open}
+	return domain.Domain{Name: "storage", Metrics: metrics, HasSay: true, Open: open}
 }
 
 func open(ctx context.Context, env domain.Env) domain.Source {
@@ -43,13 +45,15 @@ func (j *judgement) verdict() *domain.Verdict {
 	v.Summary = fmt.Sprintf("volumes: %d; satellites: %d; pools: %d", volumes, len(j.satellites), len(j.pools))
 	v.Metrics = j.sample
 	v.Tables = j.tables
+	v.Say = j.say()
 	return &v
 }
 
 // blindVerdict is all that can be said while the controller is down.
-func blindVerdict(c controller) *domain.Verdict {
+func blindVerdict(c controller, nodes map[kube.Key]bool) *domain.Verdict {
 	v := &domain.Verdict{Summary: "the controller is down", Findings: []check.Finding{c.downFinding()}}
 	v.LeaveOut("volumes", "LINSTOR's controller is down")
+	v.Say = domain.CannotTell(errors.New("LINSTOR's controller is down"), namesOf(nodes))
 	return v
 }
 

@@ -26,9 +26,11 @@ func (s *source) judgeFiles() (*domain.Verdict, error) {
 	}
 	switch {
 	case !anyList && down:
-		return blindVerdict(c), nil
+		return blindVerdict(c, s.nodes.Items()), nil
 	case !anyList && doubt != "":
 		return nil, errors.New(doubt)
+	case !anyList && s.installed() && s.asked:
+		return nil, errors.New("the files show that LINSTOR is installed, but hold none of its lists")
 	case !anyList:
 		return nil, kube.Absent("the files hold no list of LINSTOR")
 	}

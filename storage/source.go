@@ -27,7 +27,8 @@ type source struct {
 	cluster   kube.Cluster
 	files     *files.Cluster
 	namespace string
-	hurried   bool
+	// hurried is true while a gate waits, and asked if the question is whether nodes may go down.
+	hurried, asked bool
 
 	deployments       *kube.View[time.Time]
 	controllers       *kube.View[controllerPod]
@@ -64,6 +65,7 @@ func newSource(ctx context.Context, env domain.Env) *source {
 		files:             env.Files,
 		namespace:         env.StorageNamespace,
 		hurried:           env.Waits,
+		asked:             len(env.WithoutNodes) > 0,
 		deployments:       kube.Watch(hub, own("apps", "deployments"), trimDeployment),
 		controllers:       kube.Watch(hub, own("", "pods"), trimControllerPod),
 		nodes:             kube.Watch(hub, kube.Nodes(), trimNode),
@@ -95,7 +97,7 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	switch {
 	case c.down(now):
 		s.verdict.Forget()
-		return blindVerdict(c), nil
+		return blindVerdict(c, s.nodes.Items()), nil
 	case c.trouble != "":
 		return nil, errors.New("LINSTOR's controller " + c.trouble)
 	case s.last.err != nil:
