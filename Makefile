@@ -51,7 +51,7 @@ fuzz:
 
 bench:
 	test/setup.sh bench
-	go test -p=1 ./ovn ./storage ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
+	go test -p=1 ./ovn ./storage ./workloads ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
 
 lint:
 	test/setup.sh lint

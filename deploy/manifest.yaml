@@ -57,6 +57,10 @@ rules:
   - {apiGroups: [""], resources: [events], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list, watch]}
   - {apiGroups: [cluster.x-k8s.io], resources: [machinedeployments, machines], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], resourceNames: [kubernetes], verbs: [list, watch]}
+  - {apiGroups: [kubevirt.io], resources: [virtualmachineinstances, kubevirts], verbs: [list, watch]}
+  - {apiGroups: [postgresql.cnpg.io], resources: [clusters], verbs: [list, watch]}
   - {apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list, watch]}
   - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list, watch]}

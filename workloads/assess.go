@@ -19,11 +19,15 @@ const (
 
 // world is what the judgement of a namespace needs from outside it.
 type world struct {
-	nodes byName[node]
-	now   time.Time
+	*roles
+	now time.Time
 	// partial is true for files. holdsPods reports whether a pod that is not seen in a namespace does not exist.
 	partial   bool
 	holdsPods func(namespace string) bool
+	// holdsMonitors and knowsKubeVirt say whether files have those kinds.
+	holdsMonitors, knowsKubeVirt bool
+	// defaultEviction is the strategy of VMs that name none.
+	defaultEviction string
 }
 
 // assessment is the judgement of one namespace. It never changes, so verdicts can share it.
@@ -37,6 +41,9 @@ type assessment struct {
 	// wantsEvents is true if they would tell why something is stuck.
 	wantsEvents bool
 	pods        int
+	// alone is what its stakes have against each node by itself.
+	stakes *stakes
+	alone  []check.Finding
 	// exists is false if only objects that outlast a namespace speak of it.
 	exists bool
 }
@@ -61,6 +68,9 @@ type assessor struct {
 	// leftOut are the pods that fail, but of which the files say too little.
 	leftOut  map[*pod]bool
 	services *selecting[*service]
+	// monitored are the groups that have a monitor, and instancesOf the pods of each database.
+	monitored   []*group
+	instancesOf map[string][]*pod
 
 	applications          []assessedApplication
 	hits                  []nodeHit
@@ -84,7 +94,10 @@ func assess(n *namespace, w world) *assessment {
 	if len(a.leftOut) > 0 {
 		a.Gaps = append(a.Gaps, domain.Gap{Objects: len(a.leftOut), Namespace: n.name})
 	}
+	stakes := a.findStakes()
 	return &assessment{
+		stakes:       stakes,
+		alone:        stakes.alone(w),
 		Verdict:      a.Verdict,
 		namespace:    n.name,
 		applications: a.applications,

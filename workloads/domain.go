@@ -15,7 +15,7 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "workloads", Metrics: metrics, Open: open}
+	return domain.Domain{Name: "workloads", Metrics: metrics, HasSay: true, Open: open}
 }
 
 func open(_ context.Context, env domain.Env) domain.Source {
@@ -43,6 +43,7 @@ func (j *judgement) verdict() *domain.Verdict {
 	v.Summary = j.summary()
 	v.Metrics = j.sample
 	v.Tables = j.tables
+	v.Say = j.say()
 	v.Facts.Applications = j.listApplications
 	v.Facts.HasNamespace = j.hasNamespace
 	return &v

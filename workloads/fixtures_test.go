@@ -94,8 +94,8 @@ func controllerOf(kind, key string, replicas int, status string) string {
 			"status: {observedGeneration: 1, %s}", replicas, name, status))
 }
 
-// judged reads the objects as files, beside the Ready nodes n1 and n2.
-func judged(t *testing.T, objects ...string) *domain.Verdict {
+// sourceOf reads the objects as files, beside the Ready nodes n1 and n2.
+func sourceOf(t testing.TB, objects ...string) *source {
 	t.Helper()
 	objects = slices.Concat([]string{nodeIs("n1", "True", "@99h", ""), nodeIs("n2", "True", "@99h", "")}, objects)
 	text := agoPattern.ReplaceAllStringFunc(strings.Join(objects, "---\n"), func(ago string) string {
@@ -106,7 +106,12 @@ func judged(t *testing.T, objects ...string) *domain.Verdict {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	v, err := newSource(kube.NewHub(t.Context(), saved)).read(t.Context())
+	return newSource(kube.NewHub(t.Context(), saved))
+}
+
+func judged(t *testing.T, objects ...string) *domain.Verdict {
+	t.Helper()
+	v, err := sourceOf(t, objects...).read(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

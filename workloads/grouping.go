@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// maxNesting bounds the climb from a nested release to its application.
+const maxNesting = 5
+
 // application is one in the making: its groups, and what is wrong with it apart from them.
 type application struct {
 	app
@@ -41,7 +44,7 @@ type grouping struct {
 	*assessor
 	apps      applications
 	groups    []*group
-	monitored selecting[*group]
+	selecting selecting[*group]
 	byOwner   map[owner]*group
 }
 
@@ -50,7 +53,8 @@ func (a *assessor) findApplications() applications {
 	for _, m := range a.monitors.sorted() {
 		g.groups = append(g.groups, &group{monitor: m})
 	}
-	g.monitored = indexSelectors(g.groups, func(g *group) selector { return g.monitor.selector })
+	a.monitored = slices.Clone(g.groups)
+	g.selecting = indexSelectors(g.groups, func(g *group) selector { return g.monitor.selector })
 	g.addControllers()
 	g.addVMs(g.addPods())
 	for _, group := range g.groups {
@@ -65,7 +69,7 @@ func (a *assessor) findApplications() applications {
 
 // groupsOf lists those of the monitors that select some labels, or else that of the owner.
 func (g *grouping) groupsOf(labels labelSet, o owner) []*group {
-	if monitored := g.monitored.of(labels); len(monitored) > 0 {
+	if monitored := g.selecting.of(labels); len(monitored) > 0 {
 		return monitored
 	}
 	if o.kind == "EtcdMember" { // of which each pod has its own
@@ -191,7 +195,6 @@ func (g *grouping) appWithoutPods(group *group) app {
 
 // appOfRelease climbs from a nested release to the application that renders it.
 func (a *assessor) appOfRelease(name string) app {
-	const maxNesting = 5
 	for range maxNesting {
 		r := a.releases[name]
 		if r == nil {

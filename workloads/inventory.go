@@ -24,6 +24,9 @@ type namespace struct {
 	vms                                   byName[vm]
 	pools                                 byName[pool]
 	machines                              byName[machine]
+	budgets                               byName[budget]
+	instances                             byName[instance]
+	databases                             byName[database]
 	// volumes are by the name of their claim.
 	volumes byName[volume]
 	events  events
@@ -73,13 +76,17 @@ func (n *namespace) controllerOf(o owner) *controller {
 
 func (n *namespace) empty() bool {
 	objects := len(n.pods) + len(n.deployments) + len(n.statefulSets) + len(n.daemonSets) + len(n.releases) +
-		len(n.monitors) + len(n.services) + len(n.claims) + len(n.vms) + len(n.pools) + len(n.machines) + len(n.volumes)
+		len(n.monitors) + len(n.services) + len(n.claims) + len(n.vms) + len(n.pools) + len(n.machines) +
+		len(n.volumes) +
+		len(n.budgets) + len(n.instances) + len(n.databases)
 	return n.object == nil && objects == 0
 }
 
 // inventory is the cluster, as the watches have left it.
 type inventory struct {
-	nodes      byName[node]
+	nodes byName[node]
+	// roles is nil when it is out of date.
+	roles      *roles
 	namespaces map[string]*namespace
 	// inOrder is nil when it is out of date.
 	inOrder []*namespace
@@ -132,6 +139,7 @@ func keep[T any](
 
 func (inv *inventory) nodeChanged(key kube.Key, _, current *node) {
 	inv.nodes.set(key.Name, current)
+	inv.roles = nil
 	inv.forgetAssessments()
 }
 
@@ -149,4 +157,28 @@ func (inv *inventory) volumeChanged(_ kube.Key, old, current *volume) {
 	if current != nil {
 		inv.change(current.claim.Namespace).volumes.set(current.claim.Name, current)
 	}
+}
+
+// roles is the nodes at one moment. It never changes, so verdicts can share it.
+type roles struct {
+	nodes         byName[node]
+	controlPlanes []*node
+	// vmHosts are those that a VM can migrate to.
+	vmHosts []string
+}
+
+func (inv *inventory) currentRoles() *roles {
+	if inv.roles != nil {
+		return inv.roles
+	}
+	inv.roles = &roles{nodes: maps.Clone(inv.nodes)}
+	for _, n := range inv.nodes.sorted() {
+		if _, is := n.labels[controlPlaneLabel]; is {
+			inv.roles.controlPlanes = append(inv.roles.controlPlanes, n)
+		}
+		if n.ready && !n.cordoned && n.labels[vmHostLabel] == "true" {
+			inv.roles.vmHosts = append(inv.roles.vmHosts, n.name)
+		}
+	}
+	return inv.roles
 }

@@ -15,6 +15,9 @@ type judgement struct {
 	namespaces []*assessment
 	// lostEtcds are the tenants whose etcd has no majority.
 	lostEtcds map[string]bool
+	etcd      managementEtcd
+	// lacks says why files cannot tell whether any node may go down.
+	lacks error
 	// hits are by the node that is down.
 	hits map[string][]check.Hit
 }

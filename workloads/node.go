@@ -27,9 +27,10 @@ type node struct {
 	// since is when Ready last changed. It is zero in a table.
 	since time.Time
 	// joined is zero if its conditions are older than the object, as after a restore.
-	joined time.Time
-	labels map[string]string
-	taints []corev1.Taint
+	joined    time.Time
+	labels    map[string]string
+	taints    []corev1.Taint
+	addresses []string
 }
 
 func trimNode(o *kube.Object) (*node, bool) {
@@ -40,14 +41,15 @@ func trimNode(o *kube.Object) (*node, bool) {
 	status, _ := kube.Decode[helm.Status](o.Status)
 	ready := status.Condition("Ready")
 	n := &node{
-		name:     check.Label(o.Metadata.Name),
-		ready:    ready.Status == "True",
-		silent:   ready.Status != "False",
-		cordoned: spec.Unschedulable,
-		since:    kube.Time(ready.Changed),
-		joined:   o.Created(),
-		labels:   o.Metadata.Labels,
-		taints:   spec.Taints,
+		name:      check.Label(o.Metadata.Name),
+		ready:     ready.Status == "True",
+		silent:    ready.Status != "False",
+		cordoned:  spec.Unschedulable,
+		since:     kube.Time(ready.Changed),
+		joined:    o.Created(),
+		labels:    o.Metadata.Labels,
+		taints:    spec.Taints,
+		addresses: kube.Addresses(o),
 	}
 	for _, c := range status.Conditions {
 		if changed := kube.Time(c.Changed); !changed.IsZero() && changed.Before(o.Created().Add(-clockSkew)) {

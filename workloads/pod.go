@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,8 @@ type pod struct {
 	deleted time.Time
 	// row is true if it comes from a table, which has no labels and no times but the age.
 	row, damaged bool
+	// static is true if a kubelet runs it by itself.
+	static bool
 }
 
 func trimPod(o *kube.Object) (*pod, bool) {
@@ -60,6 +63,7 @@ func trimPod(o *kube.Object) (*pod, bool) {
 		row:         o.Row,
 		damaged:     !ok,
 	}
+	p.static = slices.ContainsFunc(o.Metadata.OwnerReferences, func(ref kube.Owner) bool { return ref.Kind == "Node" })
 	if p.Since.IsZero() && !p.row {
 		p.Since = p.Started
 	}

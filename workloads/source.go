@@ -1,8 +1,9 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
-	"maps"
+	"errors"
 
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/helm"
@@ -14,47 +15,101 @@ import (
 type source struct {
 	cluster kube.Cluster
 	*inventory
-	views []kube.Watched
-	// podView and nodeView tell what files lack.
-	podView  *kube.View[*pod]
-	nodeView *kube.View[*node]
+	views     []kube.Watched
+	slices    *kube.View[[]string]
+	leases    *kube.View[lease]
+	kubeVirts *kube.View[string]
+	// These tell what files lack.
+	monitorView *kube.View[*monitor]
+	budgetView  *kube.View[*budget]
+	podView     *kube.View[*pod]
+	nodeView    *kube.View[*node]
 
 	verdict    domain.Memo
 	eventsNote string
 }
 
 func newSource(hub *kube.Hub) *source {
-	inv := &inventory{namespaces: map[string]*namespace{}}
-	apps := func(plural string) kube.Resource { return kube.Resource{Group: "apps", Plural: plural} }
-	core := func(plural string) kube.Resource { return kube.Resource{Plural: plural} }
-	capi := func(plural string) kube.Resource { return kube.Resource{Group: "cluster.x-k8s.io", Plural: plural} }
-	s := &source{
-		cluster:   hub,
-		inventory: inv,
-		podView:   keep(inv, hub, kube.Pods(), trimPod, func(n *namespace) *byName[pod] { return &n.pods }),
-		nodeView:  kube.Watch(hub, kube.Nodes(), trimNode).OnChange(inv.nodeChanged),
-	}
-	s.views = []kube.Watched{
-		s.podView, s.nodeView,
-		kube.Watch(hub, core("namespaces"), trimNamespace).OnChange(inv.namespaceChanged),
-		kube.Watch(hub, core("persistentvolumes"), trimVolume).OnChange(inv.volumeChanged),
-		keep(inv, hub, core("persistentvolumeclaims"), trimClaim,
+	s := &source{cluster: hub, inventory: &inventory{namespaces: map[string]*namespace{}}}
+	s.watchWhatRuns(hub)
+	s.watchWhatShould(hub)
+	s.watchStakes(hub)
+	return s
+}
+
+func resource(group, plural string) kube.Resource { return kube.Resource{Group: group, Plural: plural} }
+
+func (s *source) watchWhatRuns(hub *kube.Hub) {
+	inv := s.inventory
+	s.podView = keep(inv, hub, kube.Pods(), trimPod, func(n *namespace) *byName[pod] { return &n.pods })
+	s.nodeView = kube.Watch(hub, kube.Nodes(), trimNode).OnChange(inv.nodeChanged)
+	s.views = append(s.views, s.podView, s.nodeView,
+		kube.Watch(hub, resource("", "namespaces"), trimNamespace).OnChange(inv.namespaceChanged),
+		kube.Watch(hub, resource("", "persistentvolumes"), trimVolume).OnChange(inv.volumeChanged),
+		keep(inv, hub, resource("", "persistentvolumeclaims"), trimClaim,
 			func(n *namespace) *byName[claim] { return &n.claims }),
-		keep(inv, hub, core("services"), trimService, func(n *namespace) *byName[service] { return &n.services }),
-		keep(inv, hub, apps("deployments"), trimController(kindDeployment),
+		keep(inv, hub, resource("", "services"), trimService,
+			func(n *namespace) *byName[service] { return &n.services }),
+		keep(inv, hub, resource("cluster.x-k8s.io", "machines"), trimMachine,
+			func(n *namespace) *byName[machine] { return &n.machines }))
+}
+
+func (s *source) watchWhatShould(hub *kube.Hub) {
+	inv := s.inventory
+	s.monitorView = keep(inv, hub, helm.WorkloadMonitors(), trimMonitor,
+		func(n *namespace) *byName[monitor] { return &n.monitors })
+	s.views = append(s.views, s.monitorView,
+		keep(inv, hub, resource("apps", "deployments"), trimController(kindDeployment),
 			func(n *namespace) *byName[controller] { return &n.deployments }),
-		keep(inv, hub, apps("statefulsets"), trimController(kindStatefulSet),
+		keep(inv, hub, resource("apps", "statefulsets"), trimController(kindStatefulSet),
 			func(n *namespace) *byName[controller] { return &n.statefulSets }),
-		keep(inv, hub, apps("daemonsets"), trimController(kindDaemonSet),
+		keep(inv, hub, resource("apps", "daemonsets"), trimController(kindDaemonSet),
 			func(n *namespace) *byName[controller] { return &n.daemonSets }),
 		keep(inv, hub, helm.Releases(), trimRelease, func(n *namespace) *byName[release] { return &n.releases }),
-		keep(inv, hub, helm.WorkloadMonitors(), trimMonitor,
-			func(n *namespace) *byName[monitor] { return &n.monitors }),
 		keep(inv, hub, kubevirt.Machines(), trimVM, func(n *namespace) *byName[vm] { return &n.vms }),
-		keep(inv, hub, capi("machinedeployments"), trimPool, func(n *namespace) *byName[pool] { return &n.pools }),
-		keep(inv, hub, capi("machines"), trimMachine, func(n *namespace) *byName[machine] { return &n.machines }),
+		keep(inv, hub, resource("cluster.x-k8s.io", "machinedeployments"), trimPool,
+			func(n *namespace) *byName[pool] { return &n.pools }))
+}
+
+func (s *source) watchStakes(hub *kube.Hub) {
+	inv := s.inventory
+	s.budgetView = keep(inv, hub, resource("policy", "poddisruptionbudgets"), trimBudget,
+		func(n *namespace) *byName[budget] { return &n.budgets })
+	s.slices = kube.Watch(hub, apiServerSlice(), trimSlice)
+	s.leases = kube.Watch(hub, apiServerLeases(), trimLease)
+	s.kubeVirts = kube.Watch(hub, resource("kubevirt.io", "kubevirts"), trimKubeVirt).
+		OnChange(func(kube.Key, string, string) { inv.forgetAssessments() })
+	s.views = append(s.views, s.budgetView, s.slices, s.kubeVirts,
+		keep(inv, hub, resource("kubevirt.io", "virtualmachineinstances"), trimInstance,
+			func(n *namespace) *byName[instance] { return &n.instances }),
+		keep(inv, hub, resource("postgresql.cnpg.io", "clusters"), trimDatabase,
+			func(n *namespace) *byName[database] { return &n.databases }))
+	if hub.Partial() { // a cluster always has the slice, and its Leases change all the time
+		s.views = append(s.views, s.leases)
 	}
-	return s
+}
+
+func (s *source) world() world {
+	w := world{
+		roles:         s.currentRoles(),
+		now:           s.cluster.Now(),
+		partial:       s.cluster.Partial(),
+		holdsPods:     s.podView.Holds,
+		holdsMonitors: s.monitorView.Err() == nil,
+		knowsKubeVirt: s.kubeVirts.Err() == nil,
+	}
+	for _, strategy := range s.kubeVirts.Items() {
+		w.defaultEviction = max(w.defaultEviction, strategy)
+	}
+	return w
+}
+
+// lacks is nil unless files leave out a kind of which every Cozystack has some.
+func (s *source) lacks() error {
+	if s.cluster.Partial() && cmp.Or(s.nodeView.Err(), s.podView.Err(), s.budgetView.Err()) != nil {
+		return errors.New("the files must hold the Nodes, the pods and the PodDisruptionBudgets")
+	}
+	return nil
 }
 
 func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
@@ -65,14 +120,15 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 	if s.absent() {
 		return nil, kube.Absent("the files hold no pods and no nodes")
 	}
-	w := world{nodes: s.nodes, now: s.cluster.Now(), partial: s.cluster.Partial(), holdsPods: s.holdsPods}
+	w := s.world()
 	s.assessAll(w)
 	if err := s.readEvents(ctx); err != nil {
 		return nil, err
 	}
 	return s.verdict.Get(revision, w.now, func() *domain.Verdict {
-		w.nodes = maps.Clone(w.nodes) // the verdict must own what it reads later
 		j := judge(w, s.assessAll(w))
+		j.etcd = findEtcd(w.controlPlanes, signsOfLife(s.slices.Items(), s.leases.Items(), w.now))
+		j.lacks = s.lacks()
 		s.addGaps(j)
 		return j.verdict()
 	}), nil
@@ -87,8 +143,6 @@ func (s *source) absent() bool {
 	}
 	return s.podView.Err() != nil && s.nodeView.Err() != nil
 }
-
-func (s *source) holdsPods(namespace string) bool { return s.podView.Holds(namespace) }
 
 // assessAll judges anew only the namespaces in which something has changed, or a deadline has come.
 func (s *source) assessAll(w world) []*assessment {

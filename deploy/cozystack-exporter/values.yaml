@@ -44,7 +44,7 @@ log:
   format: logfmt
 
 # Findings that you know about, as the entries of a file of accepted findings (docs/usage.md).
-# They leave the status page's verdict; metrics and alerts ignore them.
+# They leave the status page's verdict; of the metrics, only cozystack_node_ok_to_stop heeds them.
 accept: []
 
 web:

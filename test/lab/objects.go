@@ -25,6 +25,8 @@ func CustomKinds() map[string]string {
 		"HelmRelease":             "helm.toolkit.fluxcd.io/v2",
 		"MachineDeployment":       "cluster.x-k8s.io/v1beta1",
 		"Machine":                 "cluster.x-k8s.io/v1beta1",
+		"VirtualMachineInstance":  "kubevirt.io/v1",
+		"KubeVirt":                "kubevirt.io/v1",
 		"VirtualMachine":          "kubevirt.io/v1",
 		"MachineHealthCheck":      "cluster.x-k8s.io/v1beta1",
 		"KubevirtMachineTemplate": "infrastructure.cluster.x-k8s.io/v1alpha1",
