@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +46,9 @@ func (g Gate) Run(ctx context.Context, open Open, format string) (int, error) {
 	if last.ExitStatus() != 0 {
 		status = last.ExitStatus()
 	}
+	if last.Without != nil && last.Without.Answer == "yes" && status != 0 {
+		last.Without.Answer = "no" // as the time was up, or the wait was interrupted
+	}
 	if why != "" {
 		fmt.Fprintln(os.Stderr, why)
 	}
@@ -54,12 +59,13 @@ func (g Gate) Run(ctx context.Context, open Open, format string) (int, error) {
 func (g Gate) await(ctx context.Context, w *watcher, progress *progress) (status int, why string) {
 	deadline := time.Now().Add(g.Wait)
 	lastObstacle := time.Now()
+	tenants := &tenantWork{}
 	for {
 		current := w.set.Current(false)
-		blocked := g.obstacle(current)
+		blocked := g.obstacle(current, tenants)
 		if blocked == none && time.Since(lastObstacle) >= steadyTime {
 			current = w.lookAfresh(ctx)
-			blocked = g.obstacle(current)
+			blocked = g.obstacle(current, tenants)
 			if blocked == none {
 				return 0, ""
 			}
@@ -111,23 +117,40 @@ type obstacle struct{ kind, words string }
 
 var none obstacle
 
-func (g Gate) obstacle(r *report.Report) obstacle {
-	switch work := r.InProgress(); {
-	case r.ExitStatus() == report.ExitUnknown:
+func (g Gate) obstacle(r *report.Report, tenants *tenantWork) obstacle {
+	blind := r.ExitStatus() == report.ExitUnknown
+	counting := slices.DeleteFunc(slices.Clone(r.Findings), func(f check.Finding) bool { return !r.Counts(f) })
+	behind := g.Version != "" && strings.TrimPrefix(r.Cozystack, "v") != strings.TrimPrefix(g.Version, "v")
+	ofPlatform := slices.ContainsFunc(counting, func(f check.Finding) bool { return f.Scope == check.PlatformScope })
+	switch work := tenants.holding(r, !blind && !behind && !ofPlatform, time.Now()); {
+	case blind:
 		return obstacle{"sight", "sight of the cluster: " + r.FirstError()}
-	case r.ExitStatus() != 0:
-		findings := strings.TrimSpace(r.Findings[0].Identity())
-		if len(r.Findings) > 1 {
-			findings += fmt.Sprintf(" and %d more", len(r.Findings)-1)
+	case len(counting) > 0:
+		findings := strings.TrimSpace(counting[0].Identity())
+		if len(counting) > 1 {
+			findings += fmt.Sprintf(" and %d more", len(counting)-1)
 		}
-		return obstacle{string(r.Findings[0].Check), findings + " to clear"}
-	case g.Version != "" && strings.TrimPrefix(r.Cozystack, "v") != strings.TrimPrefix(g.Version, "v"):
+		return obstacle{string(counting[0].Check), findings + " to clear"}
+	case behind:
 		return obstacle{"version " + r.Cozystack, fmt.Sprintf("Cozystack %s (%s)", check.Label(g.Version), running(r))}
 	case len(work) > 0:
-		return obstacle{"work", strings.Join(work, ", ") + ": " + check.ListSome(r.PendingNames(), 3)}
+		return obstacle{"work", describe(work)}
 	default:
 		return none
 	}
+}
+
+func describe(pending []report.Work) string {
+	counts := map[string]int{}
+	var phrases, names []string
+	for _, work := range pending {
+		counts[work.Kind]++
+		names = append(names, work.Subject)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		phrases = append(phrases, check.Count(counts[kind], kind)+" in progress")
+	}
+	return strings.Join(phrases, ", ") + ": " + check.ListSome(names, 3)
 }
 
 func running(r *report.Report) string {

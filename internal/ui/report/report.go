@@ -22,10 +22,11 @@ const (
 	Failed = "failed"
 )
 
-// The exit statuses for a warning, and for when the exporter could not tell.
+// The exit statuses for a warning, for a critical finding, and for when the exporter could not tell.
 const (
-	ExitWarning = 1
-	ExitUnknown = 3
+	ExitWarning  = 1
+	ExitCritical = 2
+	ExitUnknown  = 3
 )
 
 // Report is the document behind --once, /report.json and the status page.
@@ -45,6 +46,8 @@ type Report struct {
 	Applications []domain.Application `json:"applications,omitzero"`
 	// Refusal says why the question that was asked has no answer.
 	Refusal string `json:"-"`
+	// Without is set if nodes were asked about.
+	Without *Without `json:"without_nodes,omitempty"`
 	// CannotTell says why working collectors leave the status unknown.
 	CannotTell []string `json:"cannot_tell,omitempty"`
 	// Files says what was read, if files were judged.
@@ -59,7 +62,9 @@ type Report struct {
 	Databases []*table.Table `json:"-"`
 	Tables    []*table.Table `json:"tables,omitempty"`
 
-	failOn check.Severity
+	policy Policy
+	// roots has the identity of each open finding that others follow from.
+	roots map[string]bool
 }
 
 // Change is something that happened while the exporter was running.
@@ -77,6 +82,9 @@ type Policy struct {
 	Accept []check.Acceptance
 	// FailOn is the least severity that changes the exit status; by default a warning.
 	FailOn check.Severity
+	// PlatformOnly keeps the findings of tenants from changing it.
+	PlatformOnly bool
+	Baseline     check.Baseline
 }
 
 // Collector is the outcome of a collector's last round.
@@ -100,16 +108,27 @@ type Collector struct {
 
 // Work is a change that is under way. Past its deadline it is a finding.
 type Work struct {
-	Kind     string    `json:"kind"`
-	Subject  string    `json:"subject"`
-	Deadline time.Time `json:"deadline,omitzero"`
+	Kind      string    `json:"kind"`
+	Subject   string    `json:"subject"`
+	Deadline  time.Time `json:"deadline,omitzero"`
+	Namespace string    `json:"-"`
+	Rendered  time.Time `json:"-"`
 }
 
 // AddPending lists and counts work in progress.
 func (c *Collector) AddPending(pending []domain.Work) {
-	c.InProgress = domain.Count(pending)
+	if c.InProgress == nil {
+		c.InProgress = map[string]int{}
+	}
 	for _, work := range pending {
-		c.Pending = append(c.Pending, Work{work.Kind, check.Label(work.Subject.String()), work.Deadline.UTC()})
+		c.InProgress[work.Kind]++
+		c.Pending = append(c.Pending, Work{
+			Kind:      work.Kind,
+			Subject:   check.Label(work.Subject.String()),
+			Deadline:  work.Deadline.UTC(),
+			Namespace: work.Subject.Namespace,
+			Rendered:  work.Rendered,
+		})
 	}
 }
 
@@ -121,12 +140,12 @@ func (c Collector) pendingNames() []string {
 	return names
 }
 
-// PendingNames lists the subjects of all work in progress.
-func (r *Report) PendingNames() (names []string) {
+// AllPending lists the work in progress of all collectors.
+func (r *Report) AllPending() (all []Work) {
 	for _, name := range r.names() {
-		names = append(names, r.Collectors[name].pendingNames()...)
+		all = append(all, r.Collectors[name].Pending...)
 	}
-	return names
+	return all
 }
 
 // AddGap files a gap under the three fields that the JSON has for it.
@@ -154,7 +173,11 @@ func (r *Report) AddFacts(facts domain.Facts) {
 // Finish sets the accepted findings aside, and gives the verdict.
 func (r *Report) Finish(policy Policy, now time.Time) {
 	r.Findings, r.Accepted, r.AcceptNotes = check.Accept(policy.Accept, r.Findings, now)
-	r.failOn = policy.FailOn
+	var before []check.Accepted
+	r.Findings, before = policy.Baseline.Accept(r.Findings)
+	r.Accepted = append(r.Accepted, before...)
+	r.policy = policy
+	r.roots = rootsAmong(r.Findings)
 	r.settleVersion()
 	switch {
 	case r.count(check.Critical) > 0:
@@ -167,6 +190,7 @@ func (r *Report) Finish(policy Policy, now time.Time) {
 		r.Status = "ok"
 	}
 	r.Headline = r.headline()
+	r.settleAnswer()
 }
 
 // settleVersion withdraws the version while a component is behind. One whose skew is accepted is pinned on purpose.
@@ -184,19 +208,28 @@ func (r *Report) settleVersion() {
 // ExitStatus follows the convention of Nagios plugins.
 func (r *Report) ExitStatus() int {
 	switch {
-	case r.Status == "warning" && r.failOn == check.Critical:
-		return 0
-	case r.Status == "ok" && r.failOn == check.Informational && len(r.Findings) > 0:
+	case r.Status == "critical":
+		return ExitCritical
+	case r.Status == "unknown":
+		return ExitUnknown
+	case slices.ContainsFunc(r.Findings, r.Counts):
 		return ExitWarning
 	default:
-		return slices.Index([]string{"ok", "warning", "critical", "unknown"}, r.Status)
+		return 0
 	}
+}
+
+// Counts reports whether an open finding changes the exit status.
+func (r *Report) Counts(f check.Finding) bool {
+	rank := func(s check.Severity) int { return slices.Index(check.Severities(), s) }
+	graveEnough := rank(f.Severity) <= rank(cmp.Or(r.policy.FailOn, check.Warning))
+	return graveEnough && (!r.policy.PlatformOnly || f.Scope != check.TenantScope)
 }
 
 // count leaves out what is folded under a root, which is at least as grave.
 func (r *Report) count(severity check.Severity) (n int) {
 	for _, f := range r.Findings {
-		if f.Severity == severity && !isFolded(f) {
+		if f.Severity == severity && !r.isFolded(f) {
 			n++
 		}
 	}

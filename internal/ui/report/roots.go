@@ -29,25 +29,33 @@ type group struct {
 	Entries  []*entry
 }
 
-// isFolded is false of a critical symptom: its remedy must not hide.
-func isFolded(f check.Finding) bool { return f.CausedBy != nil && f.Severity != check.Critical }
+// isFolded is false of a critical symptom, whose remedy must not hide, and of one whose root is accepted.
+func (r *Report) isFolded(f check.Finding) bool {
+	return f.CausedBy != nil && f.Severity != check.Critical && r.roots[f.CausedBy.Identity()]
+}
+
+func rootsAmong(findings []check.Finding) map[string]bool {
+	roots := map[string]bool{}
+	for _, f := range findings {
+		if f.CausedBy == nil && len(f.About) > 0 {
+			roots[f.Identity()] = true
+		}
+	}
+	return roots
+}
 
 func (r *Report) entries() (entries []*entry) {
 	byIdentity := map[string]*entry{}
 	for _, f := range r.Findings {
-		if !isFolded(f) {
+		if !r.isFolded(f) {
 			entries = append(entries, &entry{Finding: f})
 			byIdentity[f.Identity()] = entries[len(entries)-1]
 		}
 	}
 	for _, f := range r.Findings {
-		if !isFolded(f) {
-			continue
-		}
-		if root := byIdentity[f.CausedBy.Identity()]; root != nil {
+		if r.isFolded(f) {
+			root := byIdentity[f.CausedBy.Identity()]
 			root.Symptoms = append(root.Symptoms, f)
-		} else {
-			entries = append(entries, &entry{Finding: f})
 		}
 	}
 	return entries

@@ -29,6 +29,7 @@ type textWriter struct {
 // terminal leaves it in view.
 func (r *Report) WriteText(out io.Writer, colour bool) error {
 	w := &textWriter{colour: colour, unfolded: r.Tenant != ""}
+	w.answer(r)
 	for _, db := range r.Databases {
 		w.table(db)
 	}
@@ -66,6 +67,19 @@ func (w *textWriter) paint(style, text string) string {
 		return text
 	}
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (w *textWriter) answer(r *Report) {
+	if r.Without == nil {
+		return
+	}
+	answer, reasons := r.answerLines()
+	style := map[string]string{"yes": OK, "no": "critical", "unknown": "unknown"}[r.Without.Answer]
+	w.WriteString(w.paint(style, answer) + "\n")
+	for _, reason := range reasons {
+		w.wrap("  ", reason)
+	}
+	w.WriteString("\n")
 }
 
 func (w *textWriter) table(t *table.Table) {

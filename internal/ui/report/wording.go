@@ -46,7 +46,16 @@ func (r *Report) headline() string {
 
 func (r *Report) countFolded() (n int) {
 	for _, f := range r.Findings {
-		if isFolded(f) {
+		if r.isFolded(f) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Report) countWaived() (n int) {
+	for _, f := range r.Findings {
+		if r.policy.PlatformOnly && f.Scope == check.TenantScope {
 			n++
 		}
 	}
@@ -70,7 +79,10 @@ func (r *Report) omissions() (parts []string) {
 	if notJudged > 0 {
 		parts = append(parts, check.Count(notJudged, "object")+" not judged")
 	}
-	parts = append(parts, r.InProgress()...)
+	parts = append(parts, r.inProgress()...)
+	if waived := r.countWaived(); waived > 0 {
+		parts = append(parts, check.Count(waived, "finding")+" of tenants not counted")
+	}
 	if len(r.Accepted) > 0 {
 		parts = append(parts, check.Count(len(r.Accepted), "finding")+" accepted")
 	}
@@ -83,8 +95,8 @@ func (r *Report) omissions() (parts []string) {
 	return parts
 }
 
-// InProgress has a phrase for each kind of work that is under way.
-func (r *Report) InProgress() (phrases []string) {
+// inProgress has a phrase for each kind of work that is under way.
+func (r *Report) inProgress() (phrases []string) {
 	for _, name := range r.names() {
 		work := r.Collectors[name].InProgress
 		for _, noun := range slices.Sorted(maps.Keys(work)) {
