@@ -13,6 +13,7 @@ import (
 	"gopkg.in/alecthomas/kingpin.v2"
 
 	"cozystack-exporter/collector"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/ui/once"
 	"cozystack-exporter/internal/ui/server"
 )
@@ -37,10 +38,11 @@ type options struct {
 	logFormat           string
 	logLevel            *promslog.Level
 
-	selector, asOfText, acceptFile, failOn string
-	waits, expectsVersion, narrows         bool
-	disableDefaults                        bool
-	switches                               map[string]*collectorSwitch
+	selector, asOfText, acceptFile, failOn      string
+	scope, baselineFile                         string
+	waits, expectsVersion, narrows, hasBaseline bool
+	disableDefaults                             bool
+	switches                                    map[string]*collectorSwitch
 }
 
 // collectorSwitch is a --[no-]collector.NAME flag.
@@ -104,6 +106,12 @@ func (o *options) declareGate(app *kingpin.Application) {
 		Default("warning").EnumVar(&o.failOn, "critical", "warning", "informational")
 	app.Flag("accept", "A YAML file of findings that you know about.").
 		Envar("COZYSTACK_EXPORTER_ACCEPT").PlaceHolder("FILE").StringVar(&o.acceptFile)
+	app.Flag("without-node", "May this node go down? Repeatable: all go at once. Implies --once.").
+		PlaceHolder("NODE").StringsVar(&o.collectors.WithoutNodes)
+	app.Flag("scope", "Whose findings change the exit status: all, or platform for all but tenants' warnings.").
+		Default("all").EnumVar(&o.scope, "all", check.PlatformScope)
+	app.Flag("baseline", "An earlier report of --output=json. Tenants' warnings that it had are accepted.").
+		PlaceHolder("FILE").Action(given(&o.hasBaseline)).StringVar(&o.baselineFile)
 	app.Flag("ovn.without-node", "Would both OVN databases keep quorum without this node? Repeatable. Implies --once.").
 		PlaceHolder("NODE").StringsVar(&o.collectors.OVN.WithoutNodes)
 }

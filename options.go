@@ -21,7 +21,9 @@ func (o *options) complete() error {
 	c := &o.collectors
 	c.Enabled = o.enabledCollectors()
 	o.files = append(o.files, o.statusFiles...)
-	o.once = o.once || o.waits || o.narrows || o.readsFiles() || len(c.OVN.WithoutNodes) > 0
+	o.once = o.once || o.waits || o.narrows || o.readsFiles() || len(c.OVN.WithoutNodes)+len(c.WithoutNodes) > 0
+	c.WithoutNodes = slices.Compact(slices.Sorted(slices.Values(c.WithoutNodes)))
+	c.Policy.PlatformOnly = o.scope == check.PlatformScope
 	c.OVN.Patient = o.once && !o.waits
 	c.Waits = o.waits
 	o.web.OVNNamespace = c.OVN.Namespace
@@ -34,7 +36,7 @@ func (o *options) complete() error {
 	if o.waits {
 		c.OVN.Interval = min(c.OVN.Interval, gateInterval)
 	}
-	return o.readAccepted()
+	return cmp.Or(o.readAccepted(), o.readBaseline())
 }
 
 func (o *options) kubectlFlags() (flags []string) {
@@ -104,6 +106,7 @@ func (o *options) checkModes() error {
 		{o.gate.Version != "" && !o.waits, "--expect-version needs --wait"},
 		{o.gate.Version != "" && !slices.Contains(c.Enabled, "platform"),
 			"--expect-version needs the platform collector"},
+		{o.narrows && len(c.WithoutNodes) > 0, "--tenant cannot go with --without-node, which concerns all tenants"},
 		{o.narrows && !c.Runs("workloads"), "--tenant needs the workloads collector"},
 		{o.narrows && o.output == "prometheus", "--tenant cannot go with --output=prometheus"},
 		{o.waits && o.readsFiles(), "--wait needs a cluster: files do not change"},
@@ -131,6 +134,22 @@ func (o *options) readAccepted() error {
 	o.collectors.Policy.Accept, err = check.ReadAcceptances(file)
 	if err != nil {
 		return fmt.Errorf("--accept: %s: %w", o.acceptFile, err)
+	}
+	return nil
+}
+
+func (o *options) readBaseline() error {
+	if !o.hasBaseline {
+		return nil
+	}
+	file, err := os.Open(o.baselineFile)
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	o.collectors.Policy.Baseline, err = check.ReadBaseline(file)
+	if err != nil {
+		return fmt.Errorf("--baseline: %s: %w", o.baselineFile, err)
 	}
 	return nil
 }

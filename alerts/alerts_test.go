@@ -103,6 +103,8 @@ func TestAlertsKeepTheConventions(t *testing.T) {
 		severity := check.Severity(a.Labels["severity"])
 		// A node that reboots without a cordon is back within minutes, and must not wake anybody.
 		urgent := severity == check.Critical && a.Alert != string(check.NodeDown)
+		// This one is for tools that reboot nodes, which must see it at once.
+		urgent = urgent || a.Alert == string(check.NodeNotSafeToStop)
 		if !slices.Contains(check.Severities(), severity) || urgent != (wait <= time.Minute) ||
 			(wait > time.Minute && wait < 5*time.Minute) {
 			t.Errorf("%s is %s after %s", a.Alert, a.Labels["severity"], a.For)

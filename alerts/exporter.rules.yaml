@@ -7,6 +7,23 @@ spec:
   groups:
     - name: cozystack-exporter.exporter
       rules:
+        - alert: NodeNotSafeToStop
+          expr: |
+            min without (instance, pod, exported_node, pod_template_hash) (
+              label_replace(cozystack_node_ok_to_stop, "node", "$1", "exported_node", "(.+)")
+            ) == 0
+            or max without (instance, pod, node, pod_template_hash) (cozystack_exporter_collector_success) == 0
+            or min without (instance, pod, node, pod_template_hash) (cozystack_nodes_without_answer) > 0
+          for: 0m
+          labels:
+            severity: informational
+            service: cozystack-exporter
+            exported_instance: "nodes/{{ $labels.node }}{{ $labels.collector }}"
+          annotations:
+            summary: A node must not be rebooted now, or the exporter cannot tell.
+            description: "{{ with $labels.node }}{{ . }} is needed.{{ else }}The exporter cannot tell whether a node may go down.{{ end }}"
+            runbook_url: RUNBOOK_BASE_URL/NodeNotSafeToStop.md
+
         - alert: ObjectNotJudged
           expr: |
             max without (instance, pod, node, pod_template_hash) (cozystack_object_not_judged) == 1

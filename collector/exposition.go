@@ -26,6 +26,7 @@ func (s *Set) exposition(runtime prometheus.Gatherer) (net.Buffers, error) {
 		pieces = append(pieces, last.series().text)
 	}
 	shared := sharedSamples(p.rounds)
+	sampleNodes(shared, s.eachNode(p))
 	sampleCauses(shared, p.findings, time.Now())
 	var rest bytes.Buffer
 	families, err := runtime.Gather()

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 
 	"cozystack-exporter/internal/domain"
@@ -12,6 +13,9 @@ import (
 type outcome struct {
 	*domain.Verdict
 	series func() series
+	// nodes and alone are empty if it has no say about nodes.
+	nodes func() []string
+	alone func() domain.Answers
 }
 
 // series are what one verdict adds to /metrics.
@@ -23,7 +27,13 @@ type series struct {
 }
 
 func outcomeOf(v *domain.Verdict, own mirrors) *outcome {
-	return &outcome{v, sync.OnceValue(func() series { return seriesOf(v, own) })}
+	say := cmp.Or(v.Say, domain.CannotTell(nil, nil))
+	return &outcome{
+		Verdict: v,
+		series:  sync.OnceValue(func() series { return seriesOf(v, own) }),
+		nodes:   sync.OnceValue(say.Nodes),
+		alone:   sync.OnceValue(say.EachAlone),
+	}
 }
 
 func emptyOutcome() *outcome { return outcomeOf(&domain.Verdict{}, nil) }

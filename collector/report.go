@@ -28,6 +28,14 @@ func (s *Set) Current(withTables bool) *report.Report {
 			})...)
 		}
 	}
+	if withTables {
+		if nodes := nodeTable(s.eachNode(p)); len(nodes.Rows) > 0 {
+			result.Tables = slices.Insert(result.Tables, 0, nodes)
+		}
+	}
+	if len(s.config.WithoutNodes) > 0 {
+		s.ask(p, result)
+	}
 	result.Finish(s.config.Policy, time.Now())
 	return result
 }

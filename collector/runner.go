@@ -33,6 +33,7 @@ type runner struct {
 	name    string
 	source  domain.Source
 	mirrors mirrors
+	hasSay  bool
 	log     *slog.Logger
 
 	mu   sync.Mutex
@@ -45,6 +46,7 @@ type round struct {
 	// judged is the source's own verdict, of which the outcome may leave out what is excused.
 	judged      *domain.Verdict
 	collector   string
+	hasSay      bool
 	err         error
 	ended       time.Time
 	duration    time.Duration
@@ -89,6 +91,7 @@ func (r *runner) loop(ctx context.Context, changed func() <-chan struct{}, excus
 		if ctx.Err() != nil {
 			return // the round failed only because it was cut short
 		}
+		next.alone() // now, so that no scrape has to
 		r.keep(j.record(r.name, r.log, next))
 		select {
 		case <-ticker.C:
@@ -160,6 +163,7 @@ func (r *runner) current() round {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last := r.last
+	last.hasSay = r.hasSay
 	if !last.ended.IsZero() && time.Since(last.ended) > r.interval()+roundTimeout {
 		last.outcome = emptyOutcome()
 		last.err = errors.New("its round is overdue")

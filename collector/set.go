@@ -24,7 +24,9 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 	env := domain.Env{Hub: hub, Files: config.Files, Options: config.Options}
 	for _, d := range domains() {
 		if config.Runs(d.Name) {
-			s.runners = append(s.runners, newRunner(d.Name, d.Open(ctx, env), log))
+			r := newRunner(d.Name, d.Open(ctx, env), log)
+			r.hasSay = d.HasSay
+			s.runners = append(s.runners, r)
 		}
 	}
 	return s

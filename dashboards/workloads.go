@@ -31,6 +31,11 @@ func workloadsDashboard() *builder {
 			"max by (down_node, state) (cozystack_node_applications_hit)", "{{down_node}}: {{state}}")).
 		WithPanel(list("Workloads of the platform", "Those that are down or crashing, symptoms included.",
 			"max by (workload_namespace, workload, cause) (cozystack_system_workload_down)")).
+		WithRow(dashboard.NewRowBuilder("Reboots")).
+		WithPanel(graph("Nodes that may go down", "Each alone: no quorum and no last copy depends on it.",
+			"sum(min by (node) (cozystack_node_ok_to_stop))", "nodes")).
+		WithPanel(list("Nodes that are needed", "The status page says what for.",
+			"min by (node) (cozystack_node_ok_to_stop) == 0")).
 		WithRow(dashboard.NewRowBuilder("Tenants")).
 		WithPanel(graph("Share of applications that are up", "For each tenant. A degraded application still serves.",
 			"sum by (tenant_namespace) ("+up+") / sum by (tenant_namespace) ("+byTenant+")", "{{tenant_namespace}}").

@@ -57,3 +57,43 @@ tests:
               description: "The migration collector cannot judge cozy-system/cozystack-version (missing), so a fault there would go unseen."
               runbook_url: RUNBOOK_BASE_URL/ObjectNotJudged.md
       - {alertname: ObjectNotJudged, eval_time: 22m}
+
+  - name: NodeNotSafeToStop at once, if any replica says no, and while no replica can tell
+    interval: 1m
+    input_series:
+      - series: 'cozystack_node_ok_to_stop{job="cozystack-exporter", cluster="eu", instance="a", node="n1"}'
+        values: 1x9
+      - series: 'cozystack_node_ok_to_stop{job="cozystack-exporter", cluster="eu", instance="b", node="home", exported_node="n1"}'
+        values: 1 0 1x7
+      - series: 'cozystack_exporter_collector_success{job="cozystack-exporter", cluster="eu", instance="a", collector="storage"}'
+        values: 1 1 1 0 1x5
+      - series: 'cozystack_nodes_without_answer{job="cozystack-exporter", cluster="eu", instance="a"}'
+        values: 0 0 0 0 0 2 0x3
+    alert_rule_test:
+      - {alertname: NodeNotSafeToStop, eval_time: 0m}
+      - alertname: NodeNotSafeToStop
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: informational, service: cozystack-exporter, exported_instance: "nodes/n1", job: cozystack-exporter, cluster: eu, node: "n1"}
+            exp_annotations:
+              summary: A node must not be rebooted now, or the exporter cannot tell.
+              description: "n1 is needed."
+              runbook_url: RUNBOOK_BASE_URL/NodeNotSafeToStop.md
+      - {alertname: NodeNotSafeToStop, eval_time: 2m}
+      - alertname: NodeNotSafeToStop
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: informational, service: cozystack-exporter, exported_instance: "nodes/storage", job: cozystack-exporter, cluster: eu, collector: "storage"}
+            exp_annotations:
+              summary: A node must not be rebooted now, or the exporter cannot tell.
+              description: "The exporter cannot tell whether a node may go down."
+              runbook_url: RUNBOOK_BASE_URL/NodeNotSafeToStop.md
+      - alertname: NodeNotSafeToStop
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: informational, service: cozystack-exporter, exported_instance: "nodes/", job: cozystack-exporter, cluster: eu}
+            exp_annotations:
+              summary: A node must not be rebooted now, or the exporter cannot tell.
+              description: "The exporter cannot tell whether a node may go down."
+              runbook_url: RUNBOOK_BASE_URL/NodeNotSafeToStop.md
+      - {alertname: NodeNotSafeToStop, eval_time: 6m}
