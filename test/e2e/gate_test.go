@@ -1,89 +1,62 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"cozystack-exporter/test/lab"
 )
 
-// job is a command that runs beside the test.
-type job struct {
-	*exec.Cmd
-	t      *testing.T
-	screen string
-	done   chan struct{}
-}
-
-func startJob(t *testing.T, cmd *exec.Cmd) *job {
-	screen := lab.Must(os.Create(filepath.Join(t.TempDir(), "screen")))(t)
-	j := &job{cmd, t, screen.Name(), make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = screen, screen
-	lab.Check(t, cmd.Start())
-	go func() {
-		_ = cmd.Wait()
-		_ = screen.Close()
-		close(j.done)
-	}()
-	t.Cleanup(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
-	return j
-}
-
-func (j *job) printed() string { return lab.ReadFile(j.t, j.screen) }
-
-func (j *job) ended() bool {
-	select {
-	case <-j.done:
-		return true
-	default:
-		return false
-	}
-}
-
-func (j *job) awaitPhrase(phrase string) {
-	j.t.Helper()
-	lab.Eventually(j.t, patience, func() error {
-		if !strings.Contains(j.printed(), phrase) {
-			return fmt.Errorf("%q is missing from:\n%s", phrase, j.printed())
-		}
-		return nil
-	})
-}
-
-func (j *job) lastLineHas(phrase string) error {
-	lines := strings.Split(strings.TrimSpace(j.printed()), "\n")
-	if !strings.Contains(lines[len(lines)-1], phrase) {
-		return fmt.Errorf("%q is not the last of:\n%s", phrase, j.printed())
-	}
-	return nil
-}
-
-// awaitExit calls meanwhile until the job ends, and then requires an exit status.
-func (j *job) awaitExit(want int, meanwhile func()) {
-	j.t.Helper()
-	lab.Eventually(j.t, 3*patience, func() error {
-		meanwhile()
-		if !j.ended() {
-			return errors.New("it still runs:\n" + j.printed())
-		}
-		return nil
-	})
-	if got := j.ProcessState.ExitCode(); got != want {
-		j.t.Fatalf("exit status %d, want %d:\n%s", got, want, j.printed())
-	}
-}
-
 // manualsScript prepares one of the two scripts of the page on upgrades.
 func manualsScript(t *testing.T, cluster *lab.Cluster, number int, args ...string) *exec.Cmd {
-	return cluster.Command("sh",
-		append([]string{"-c", withExporter(blocksOf(t, "upgrading-cozystack.md")[number]), "script"}, args...)...)
+	script := withExporter(blocksOf(t, "upgrading-cozystack.md")[number])
+	cmd := cluster.Command("sh", append([]string{"-c", script, "script"}, args...)...)
+	cmd.Dir = t.TempDir()
+	return cmd
+}
+
+func TestTheUpgradeScriptPassesAnOldFailureAndStopsAtANewOne(t *testing.T) {
+	t.Parallel()
+	cluster := lab.StartHealthyCluster(t)
+	cluster.RunApps(t)
+	lab.StartAppsAPI(t, cluster)
+	cluster.Put(t, lab.Component("cozy-system", "cozystack-operator", "v1.6.2", "worker-1", lab.Serving)...)
+	crash := func(app lab.App) { cluster.Put(t, app.Objects(map[string]lab.PodState{"worker-1": lab.Crashing})...) }
+	crash(lab.Apps()[0])
+	first := startJob(t, manualsScript(t, cluster, 0, "v1.6.2", "echo", "upgrading"))
+	first.awaitExit(0, func() {})
+	requireContains(t, first.printed(), "upgrading", "there before")
+
+	// A second run in the same folder keeps the first baseline, so what has broken since is new.
+	crash(lab.Apps()[2])
+	again := manualsScript(t, cluster, 0, "v1.6.2", "true")
+	again.Dir, again.Env = first.Dir, append(again.Env, "WAIT=15s")
+	second := startJob(t, again)
+	second.awaitExit(1, func() {})
+	requireContains(t, second.printed(), "The time is up while waiting for ApplicationFailing app=cache")
+}
+
+func TestATenantWhoKeepsChangingDoesNotHoldTheGate(t *testing.T) {
+	t.Parallel()
+	cluster := lab.StartHealthyCluster(t)
+	release := func(number int, status, reason string) lab.Object {
+		return lab.WithConditions("tenant-busy", fmt.Sprint("app-", number%2), lab.Object{},
+			lab.Condition("Ready", status, reason, "Running 'upgrade' action with timeout of 5m0s"))
+	}
+	cluster.Put(t, release(0, "Unknown", "Progressing"))
+	gate := startJob(t, cluster.Command(string(exporter()), "--wait=10m"))
+	gate.awaitPhrase("waiting for 1 release in progress: tenant-busy/app-0")
+	// One of the two is always in progress.
+	turn := 0
+	gate.awaitExit(0, func() {
+		turn++
+		cluster.Put(t, release(turn, "Unknown", "Progressing"), release(turn-1, "True", "UpgradeSucceeded"))
+		time.Sleep(2 * time.Second)
+	})
+	requireContains(t, gate.printed(), "1 release in progress")
 }
 
 func TestTheUpgradeScriptWaitsForTheWholeUpgrade(t *testing.T) {
@@ -166,53 +139,4 @@ func TestAcceptedFindingsAndFailOn(t *testing.T) {
 	}
 	requireContains(t, daemon.Get("/"), "being retired")
 	awaitDrift(t, daemon, "output", "tenant-shop")
-}
-
-// rollingReboot runs the manual's script, and plays the machines. comeBack is what a member does after its reboot.
-func rollingReboot(t *testing.T, wantExit int, comeBack func(*lab.Central, *lab.Member)) (rebooted int) {
-	cluster := lab.StartHealthyCluster(t)
-	dir := t.TempDir()
-	central := lab.StartCentral(t, cluster, lab.CentralOptions{Namespace: "cozy-kubeovn"})
-	cluster.Shell(t,
-		`for pod in $(kubectl -n cozy-kubeovn get pods -o name); do kubectl -n cozy-kubeovn patch $pod --type=merge -p \
-  '{"metadata":{"ownerReferences":[{"apiVersion":"apps/v1","kind":"ReplicaSet",
-			"name":"ovn-central","uid":"1","controller":true}]}}'; done`)
-	cmd := manualsScript(t, cluster, 1, central.Members[0].Node(), central.Members[1].Node(), central.Members[2].Node())
-	cmd.Env = append(cmd.Env, "WAIT=40s",
-		"REBOOT=sh "+lab.WriteFile(t, dir, "reboot", "cd "+dir+"; touch $1; while [ -e $1 ]; do sleep 0.2; done"))
-	startJob(t, cmd).awaitExit(wantExit, func() {
-		for i, m := range central.Members {
-			if _, err := os.Stat(filepath.Join(dir, m.Node())); err != nil {
-				continue
-			}
-			m.PowerOff()
-			central.Members[(i+1)%3].Each(func(d *lab.Database) {
-				lab.Eventually(t, patience, func() error { return d.Write(1, time.Second) })
-			})
-			comeBack(central, m)
-			rebooted++
-			lab.Check(t, os.Remove(filepath.Join(dir, m.Node())))
-		}
-		central.Relabel()
-	})
-	return rebooted
-}
-
-func TestTheRollingRebootKeepsQuorumAndStopsByItself(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		exit, rebooted int
-		comeBack       func(*lab.Central, *lab.Member)
-	}{
-		"all come back":    {0, 3, func(_ *lab.Central, m *lab.Member) { m.PowerOn() }},
-		"one stays down":   {2, 1, func(*lab.Central, *lab.Member) {}},
-		"one loses a disk": {2, 1, func(_ *lab.Central, m *lab.Member) { m.PowerOn(); m.Each((*lab.Database).Join) }},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			if rebooted := rollingReboot(t, c.exit, c.comeBack); rebooted != c.rebooted {
-				t.Errorf("%d nodes were rebooted, want %d", rebooted, c.rebooted)
-			}
-		})
-	}
 }

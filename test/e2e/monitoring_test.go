@@ -15,6 +15,9 @@ import (
 	"cozystack-exporter/test/lab"
 )
 
+// ofFindings leaves out the alerts that mirror no finding.
+const ofFindings = `alertname!~"OVNElectionStorm|NodeNotSafeToStop"`
+
 // stack is two exporter replicas under a real Prometheus and Alertmanager.
 type stack struct {
 	*testing.T
@@ -43,7 +46,7 @@ func startStack(t *testing.T, cluster *lab.Cluster, collectors ...string) *stack
 func (s *stack) awaitAlertsEqualFindings(atLeast int) {
 	s.Helper()
 	lab.Eventually(s, patience, func() error {
-		alerts := s.Query(`ALERTS{alertstate="firing", cluster="lab", alertname!="OVNElectionStorm"}`)
+		alerts := s.Query(`ALERTS{alertstate="firing", cluster="lab", ` + ofFindings + `}`)
 		if len(alerts) < atLeast {
 			return fmt.Errorf("only these fire: %v", alerts)
 		}

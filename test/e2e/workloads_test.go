@@ -39,9 +39,12 @@ func TestADeadNodeIsOneAlertAndAnotherFaultItsOwn(t *testing.T) {
 		}
 		return names
 	}
-	lab.Eventually(t, patience, func() error { return sameSet(alerts(`ALERTS{alertstate="firing"}`), want) })
+	const waking = `ALERTS{alertstate="firing", severity!="informational"}`
+	lab.Eventually(t, patience, func() error { return sameSet(alerts(waking), want) })
 	time.Sleep(10 * time.Second) // past the wait of every other alert
-	lab.Check(t, sameSet(alerts(`last_over_time(ALERTS{alertstate="firing"}[10m])`), want))
+	lab.Check(t, sameSet(alerts(`last_over_time(`+waking+`[10m])`), want))
+	// The other worker now has the last replica of several databases.
+	lab.Check(t, sameSet(alerts(`ALERTS{severity="informational"}`), []string{"NodeNotSafeToStop nodes/worker-1"}))
 
 	report := daemon.Report()
 	if hits := findingOf(t, report, "NodeDown").Hits; len(hits) != 12 || len(report.Findings) != 22 {

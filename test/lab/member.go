@@ -43,6 +43,12 @@ func (m *Member) SetNodeReady(status string) {
 			YAML(`status: {conditions: [{type: Ready, status: %q}]}`, status), "status"))
 }
 
+// SetBootID does what a kubelet does after each boot.
+func (m *Member) SetBootID(id string) {
+	status := YAML(`status: {nodeInfo: {bootID: %s}}`, id)
+	Check(m.central.t, m.central.cluster.patch(New("Node", "", m.Node(), nil), status, "status"))
+}
+
 // PowerOff ends all that runs on the node. Its pod stays Running, as on a real lost node.
 func (m *Member) PowerOff() {
 	m.stop()

@@ -101,7 +101,9 @@ func (m *Monitoring) startAlertmanager(dir string) (address string) {
 	config := YAML("%s", regexp.MustCompile(`(group_wait|group_interval): \w+`).ReplaceAllString(string(shipped),
 		"$1: 2s"))
 	for _, receiver := range config["receivers"].([]any) {
-		receiver.(Object)["webhook_configs"] = []any{Object{"url": webhook.URL}}
+		if receiver := receiver.(Object); receiver["name"] != "cozystack-silent" {
+			receiver["webhook_configs"] = []any{Object{"url": webhook.URL}}
+		}
 	}
 	m.AlertmanagerURL = m.startServer(dir, "prometheus-alertmanager",
 		"--config.file="+WriteFile(m.t, dir, "alertmanager.yml", string(toYAML(config))),
