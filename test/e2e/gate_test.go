@@ -23,7 +23,9 @@ func TestTheUpgradeScriptPassesAnOldFailureAndStopsAtANewOne(t *testing.T) {
 	cluster := lab.StartHealthyCluster(t)
 	cluster.RunApps(t)
 	lab.StartAppsAPI(t, cluster)
-	cluster.Put(t, lab.Component("cozy-system", "cozystack-operator", "v1.6.2", "worker-1", lab.Serving)...)
+	for _, component := range []string{"cozystack-operator", "cozystack-api"} {
+		cluster.Put(t, lab.Component("cozy-system", component, "v1.6.2", "worker-1", lab.Serving)...)
+	}
 	crash := func(app lab.App) { cluster.Put(t, app.Objects(map[string]lab.PodState{"worker-1": lab.Crashing})...) }
 	crash(lab.Apps()[0])
 	first := startJob(t, manualsScript(t, cluster, 0, "v1.6.2", "echo", "upgrading"))

@@ -44,6 +44,7 @@ func (p *patchNight) reboot(wantExit int, comeBack func(*lab.Member)) (rebooted 
 	script := startJob(p.T, cmd)
 	script.awaitExit(wantExit, func() {
 		for i, m := range p.central.Members {
+			m.EndIfEvicted()
 			if os.Remove(filepath.Join(cmd.Dir, m.IP)) != nil {
 				continue
 			}

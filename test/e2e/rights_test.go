@@ -135,6 +135,8 @@ func TestAMissingRightIsExitStatus3AndIsNamed(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	in.needEverything(t)
+	// Without LINSTOR's namespace, the right to exec there is granted for all, and would stand in for OVN's.
+	in.Shell(t, "kubectl get clusterroles -o name | grep -e '"+release+".*-storage' | xargs kubectl delete")
 	granted := in.grantedRights(t)
 	for _, missing := range granted {
 		// Each resource is taken away once. A right by name means nothing beside one to all of its kind.

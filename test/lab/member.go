@@ -56,6 +56,13 @@ func (m *Member) PowerOff() {
 	m.SetNodeReady("Unknown")
 }
 
+// EndIfEvicted does what a kubelet does once the pod has been deleted.
+func (m *Member) EndIfEvicted() {
+	if !m.hasPod() {
+		m.stop()
+	}
+}
+
 // PowerOn undoes PowerOff.
 func (m *Member) PowerOn() {
 	m.CreatePod()
