@@ -48,9 +48,17 @@ func (g graph) reversed() [][]int {
 	return waiters
 }
 
-// cycleGroups returns the sets of releases that lie on cycles with each other: the
-// strongly connected components, by Tarjan's algorithm, in linear time.
+// cycleGroups returns the sets of releases that lie on cycles with each other.
 func (g graph) cycleGroups() [][]int {
+	return slices.DeleteFunc(g.components(), func(component []int) bool {
+		node := component[0]
+		return len(component) == 1 && !slices.ContainsFunc(g.edges[node], func(e edge) bool { return e.to == node })
+	})
+}
+
+// components returns those that are strongly connected, each after all that it waits for.
+// It is Tarjan's algorithm, and takes linear time.
+func (g graph) components() [][]int {
 	t := tarjan{
 		graph:   g,
 		order:   make([]int, len(g.keys)),
@@ -97,9 +105,7 @@ func (t *tarjan) visit(node int) {
 	for _, member := range component {
 		t.onStack[member] = false
 	}
-	if len(component) > 1 || slices.ContainsFunc(t.edges[node], func(e edge) bool { return e.to == node }) {
-		t.found = append(t.found, slices.Sorted(slices.Values(component)))
-	}
+	t.found = append(t.found, slices.Sorted(slices.Values(component)))
 }
 
 // shortestCycle returns the edges that lead from a member of a cycle group back to it. The group is sorted.

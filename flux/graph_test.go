@@ -118,3 +118,25 @@ func BenchmarkOneLongChain(b *testing.B) {
 		})
 	}
 }
+
+func TestWaitersAreCountedForMoreRootsThanOnePassCarries(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	edges := make([][]int, 300)
+	for range 400 {
+		from := random.IntN(len(edges))
+		edges[from] = append(edges[from], random.IntN(len(edges)))
+	}
+	s := graphOf(edges, allWait)
+	w := newWaits(s)
+	want := map[int]int{}
+	for waiter := range edges {
+		for awaited := range reach(s, edges, waiter) {
+			if awaited != waiter {
+				want[w.number[releaseRef(keyOf(awaited))]]++
+			}
+		}
+	}
+	if got := w.countWaiters(slices.Sorted(maps.Keys(want))); len(want) < 3*64 || !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

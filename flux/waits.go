@@ -1,11 +1,8 @@
 package flux
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
-	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/tenancy"
 )
@@ -219,60 +216,4 @@ func (w *waits) deadlineOf(node int) time.Time {
 		}
 	}
 	return w.deadlines[node]
-}
-
-// releaseList is a number of releases, and the first few of their names.
-type releaseList struct {
-	count int
-	names []string
-}
-
-func (c *releaseList) add(key kube.Key) {
-	const shown = 4
-	c.count++
-	if len(c.names) < shown {
-		c.names = append(c.names, check.Label(key.String()))
-	}
-}
-
-func (c releaseList) String() string {
-	if rest := c.count - len(c.names); rest > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(c.names, ", "), rest)
-	}
-	return strings.Join(c.names, ", ")
-}
-
-// waitersOf walks all that waits on a node, in time linear in what it reaches.
-// Only releases that are not Ready have edges, so all releases that it meets count.
-func (w *waits) waitersOf(root int, visit func(waiter int)) (direct, behind releaseList) {
-	w.walks++
-	w.visited[root] = w.walks
-	for queue := []int{root}; len(queue) > 0; queue = queue[1:] {
-		for _, waiter := range w.waiters[queue[0]] {
-			if w.visited[waiter] == w.walks {
-				continue
-			}
-			w.visited[waiter] = w.walks
-			queue = append(queue, waiter)
-			visit(waiter)
-			if object := w.keys[waiter]; object.kind == kindRelease &&
-				(queue[0] == root || w.keys[queue[0]].kind != kindRelease) {
-				direct.add(object.Key)
-			} else if object.kind == kindRelease {
-				behind.add(object.Key)
-			}
-		}
-	}
-	return direct, behind
-}
-
-func chainOf(direct, behind releaseList) (lines []string) {
-	if direct.count > 0 {
-		lines = append(lines, fmt.Sprintf("It blocks %s. Waiting on it directly: %s.",
-			check.Count(direct.count+behind.count, "release"), direct))
-	}
-	if behind.count > 0 {
-		lines = append(lines, fmt.Sprintf("Waiting behind those: %s.", behind))
-	}
-	return lines
 }

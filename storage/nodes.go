@@ -8,6 +8,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // The shares of a pool that must be free.
@@ -66,10 +67,13 @@ func (j *judgement) offlineFinding(node string, weakened []kube.Key) check.Findi
 		f.Chain = []string{fmt.Sprintf("Without it, a copy or the tiebreaker is missing from %s: %s.",
 			check.Count(len(weakened), "volume"), check.ListOf(weakened))}
 	}
-	for _, claim := range weakened {
-		f.HoldsUp = append(f.HoldsUp, claim.Namespace)
+	f.HoldsUp = func(tenant string) (own, others bool) {
+		for _, claim := range weakened {
+			within := tenancy.Within(claim.Namespace, tenant)
+			own, others = own || within, others || !within
+		}
+		return own, others
 	}
-	f.HoldsUp = slices.Compact(f.HoldsUp)
 	return f
 }
 

@@ -52,8 +52,8 @@ type Finding struct {
 	// A finding follows from those that are About something that it Needs.
 	About []Thing `json:"-"`
 	Needs []Thing `json:"-"`
-	// HoldsUp lists the namespaces of the releases that wait for it.
-	HoldsUp []string `json:"-"`
+	// HoldsUp, if set, says whether it holds up something of a tenant or those below it, and something of anyone else.
+	HoldsUp func(tenant string) (own, others bool) `json:"-"`
 	// Message is Flux's own text, which can quote values. It is set only on request.
 	Message string `json:"message,omitempty"`
 	// Since is when a running exporter first saw the finding.

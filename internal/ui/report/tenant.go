@@ -43,7 +43,14 @@ func narrowed(findings []check.Finding, tenant string) (kept []check.Finding) {
 	within := func(namespace string) bool { return tenancy.Within(namespace, tenant) }
 	for _, f := range findings {
 		f.Hits = slices.DeleteFunc(slices.Clone(f.Hits), func(h check.Hit) bool { return !within(h.Namespace) })
-		reaches := len(f.Hits) > 0 || explains[f.Identity()] || slices.ContainsFunc(f.HoldsUp, within)
+		own, others := false, false
+		if f.HoldsUp != nil {
+			own, others = f.HoldsUp(tenant)
+		}
+		if others {
+			f.Chain = nil // which would name them
+		}
+		reaches := len(f.Hits) > 0 || explains[f.Identity()] || own
 		if isOwn(f, tenant) || (reaches && inSight(f.Labels, tenant)) {
 			kept = append(kept, withoutOthers(f, tenant))
 		}
@@ -66,9 +73,6 @@ func inSight(labels check.Labels, tenant string) bool {
 }
 
 func withoutOthers(f check.Finding, tenant string) check.Finding {
-	if slices.ContainsFunc(f.HoldsUp, func(namespace string) bool { return !tenancy.Within(namespace, tenant) }) {
-		f.Chain = nil
-	}
 	f.Roots = slices.DeleteFunc(slices.Clone(f.Roots), func(c check.Cause) bool { return !inSight(c.Labels, tenant) })
 	f.CausedBy = nil
 	if len(f.Roots) > 0 {
