@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	yamlnode "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,18 +26,46 @@ func Decoded(file io.Reader) io.Reader {
 	return transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
-// Read returns the whole text, with plain line ends and plain indentation.
+// ErrTooLarge is the start of the refusal of a file that is past its limit.
+var ErrTooLarge = errors.New("larger than the limit")
+
+// Read returns the whole text, with plain line ends and plain indentation, and without a terminal's codes.
 func Read(file io.Reader, limitMiB int) (string, error) {
-	var content strings.Builder
+	var content pieces
 	size, err := io.Copy(&content, io.LimitReader(Decoded(file), int64(limitMiB)<<20+1))
 	if err == nil && size > int64(limitMiB)<<20 {
-		err = fmt.Errorf("larger than the limit of %d MiB", limitMiB)
+		err = fmt.Errorf("%w of %d MiB", ErrTooLarge, limitMiB)
 	}
 	if err != nil {
 		return "", err
 	}
-	plain := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "").Replace(content.String())
-	return withPlainLayout(plain), nil
+	plain := strings.Join(content, "")
+	// One by one, as each then copies the text only if it must.
+	for _, change := range [][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\ufeff", ""}} {
+		plain = strings.ReplaceAll(plain, change[0], change[1])
+	}
+	return withPlainLayout(withoutCodes(plain)), nil
+}
+
+// pieces gathers a text without the spare room and the copies of a buffer that grows.
+type pieces []string
+
+func (p *pieces) Write(piece []byte) (int, error) {
+	*p = append(*p, string(piece))
+	return len(piece), nil
+}
+
+// withoutCodes goes line by line, so that a code which never ends takes no other line with it.
+func withoutCodes(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for line := range strings.SplitSeq(text, "\n") {
+		plain.WriteString(ansi.Strip(line) + "\n")
+	}
+	return strings.TrimSuffix(plain.String(), "\n")
 }
 
 const noBreakSpace = "\u00a0"
