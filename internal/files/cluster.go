@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -20,17 +18,25 @@ import (
 
 // Cluster is what some files hold. It is a kube.Cluster that never changes.
 type Cluster struct {
-	objects map[kind]map[kube.Key]saved
+	// objects are in the order of their keys.
+	objects map[kind][]*kube.Object
 	// covered has the namespaces in which the files list a kind, as against showing only what fails.
 	covered                   map[kind]map[string]bool
 	statusTexts, linstorTexts []Text
 	linstorFailures           []string
-	unusable                  []check.Finding
+	damage                    []damage
+	// unread names the files that were skipped, though they might have held something.
+	unread []string
+	// unplaced is true if the namespace of some row is not known.
+	unplaced bool
 
 	// asOf is the time that was asked for, generated a bundle's own, and newest the last in any object.
-	asOf, generated, newest      time.Time
-	read, skipped, visited, size int
+	asOf, generated, newest time.Time
+	read, skipped           int
 }
+
+// damage is what keeps a file from being used whole.
+type damage struct{ file, reason, why string }
 
 // Text is a file, or the part of one, that a domain reads itself.
 type Text struct{ Name, Text string }
@@ -40,34 +46,6 @@ type kind struct{ group, plural string }
 func kindOf(apiVersion, name string) kind {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, name))
 	return kind{resource.Group, resource.Resource}
-}
-
-// saved is an object. One from a table has only its age, until the time is known.
-type saved struct {
-	*kube.Object
-	age *time.Duration
-}
-
-// add keeps the better of two copies: a whole object before a row, then the later one.
-func (c *Cluster) add(k kind, o saved, covers bool) {
-	if c.objects[k] == nil {
-		c.objects[k] = map[kube.Key]saved{}
-		c.covered[k] = map[string]bool{}
-	}
-	if covers {
-		c.covered[k][o.Metadata.Namespace] = true
-	}
-	if old, seen := c.objects[k][o.Key()]; !seen || slices.Compare(o.rank(), old.rank()) >= 0 {
-		c.objects[k][o.Key()] = o
-	}
-}
-
-func (o saved) rank() []int64 {
-	if o.Row {
-		return nil
-	}
-	version, _ := strconv.ParseInt(o.Metadata.ResourceVersion, 10, 64)
-	return []int64{o.Created().Unix(), o.Metadata.Generation, version}
 }
 
 // Now never comes from the clock, so that the same files always give the same
@@ -99,14 +77,15 @@ func (c *Cluster) Visit(_ context.Context, r kube.Resource, visit func(*kube.Obj
 	if err != nil {
 		return err
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(all), kube.Key.Compare) {
-		o := *all[key].Object
-		if age := all[key].age; age != nil {
-			o.Metadata.CreationTimestamp = c.Now().Add(-*age).Format(time.RFC3339)
+	first, _ := slices.BinarySearchFunc(all, r.Namespace, func(o *kube.Object, namespace string) int {
+		return cmp.Compare(o.Metadata.Namespace, namespace)
+	})
+	for _, o := range all[first:] {
+		if r.Namespace != "" && o.Metadata.Namespace != r.Namespace {
+			break
 		}
-		if cmp.Or(r.Namespace, key.Namespace) == key.Namespace && cmp.Or(r.Name, key.Name) == key.Name &&
-			selector.Matches(labels.Set(o.Metadata.Labels)) {
-			visit(&o)
+		if cmp.Or(r.Name, o.Metadata.Name) == o.Metadata.Name && selector.Matches(labels.Set(o.Metadata.Labels)) {
+			visit(new(*o))
 		}
 	}
 	return nil
@@ -128,8 +107,26 @@ func (*Cluster) Exec(context.Context, kube.Command) error { return errNoServer }
 // StatusTexts returns what the files hold of cluster/status.
 func (c *Cluster) StatusTexts() []Text { return c.statusTexts }
 
-// Unusable has a finding for each file of a folder or an archive that is damaged.
-func (c *Cluster) Unusable() []check.Finding { return c.unusable }
+// Unusable has a finding for each file that is damaged.
+func (c *Cluster) Unusable() (findings []check.Finding) {
+	for _, d := range c.damage {
+		findings = append(findings, check.NotJudged("files", d.file, d.reason,
+			fmt.Sprintf("%s cannot be used whole, so a fault in it would go unseen: %s.", d.file, d.why),
+			check.Advice("Ask for that file again.")))
+	}
+	return findings
+}
+
+// Unread names the files that were skipped, though they might have held something.
+func (c *Cluster) Unread() []string { return c.unread }
+
+// UnknownNamespace is the name that stands in for a namespace which no table gave, or empty if none lacks one.
+func (c *Cluster) UnknownNamespace() string {
+	if c.unplaced {
+		return unknownNamespace
+	}
+	return ""
+}
 
 // Summary says what was read.
 func (c *Cluster) Summary() string {
@@ -150,6 +147,9 @@ func (c *Cluster) Summary() string {
 	}
 	if known := cmp.Or(c.asOf, c.generated, c.newest); !known.IsZero() {
 		summary += ". Judged as of " + known.UTC().Format(time.RFC3339)
+	}
+	if len(c.unread) > 0 {
+		summary += ". Nothing to judge was recognised in " + check.ListSome(c.unread, 10)
 	}
 	return summary + "."
 }
