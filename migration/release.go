@@ -76,7 +76,7 @@ func trimRelease(o *kube.Object) (helmRelease, bool) {
 	case r.selected || bytes.Contains(o.Spec, []byte(`"nodeGroups"`)):
 		r.parent = readParent(o)
 	}
-	return r, !o.Row
+	return r, o.HasValues()
 }
 
 func readValues(o *kube.Object) (values map[string]json.RawMessage, problem string) {

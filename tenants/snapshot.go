@@ -139,7 +139,7 @@ type tenantSpec struct {
 }
 
 func trimTenant(o *kube.Object) (tenant, bool) {
-	if !strings.HasPrefix(o.Metadata.Name, "tenant-") || o.Row {
+	if !strings.HasPrefix(o.Metadata.Name, "tenant-") || !o.HasValues() {
 		return tenant{}, false
 	}
 	spec, specOK := kube.Decode[tenantSpec](o.Spec)

@@ -25,7 +25,7 @@ type release struct {
 
 func trimRelease(o *kube.Object) (*release, bool) {
 	r := &release{app: appOf(labels.Set(o.Metadata.Labels)), parent: releaseOf(o), deleting: o.Deleting()}
-	return r, tenancy.IsTenant(o.Metadata.Namespace) && !o.Row
+	return r, tenancy.IsTenant(o.Metadata.Namespace) && o.HasValues()
 }
 
 // monitor is a WorkloadMonitor.

@@ -52,6 +52,8 @@ type Object struct {
 	// Row is true of an object that was rebuilt from a row of kubectl's table.
 	// It has a name, an age and a state; what it lacks is unknown, not empty.
 	Row bool `json:"-"`
+	// Described is true of one that was rebuilt from kubectl describe, which does not give back its values.
+	Described bool `json:"-"`
 	// pod is set in place of Spec and Status if it came as protobuf.
 	pod *corev1.Pod
 }
@@ -111,6 +113,9 @@ func (o *Object) LastWrite(subresource string) (latest time.Time) {
 
 // Key returns the object's namespace and name.
 func (o *Object) Key() Key { return Key{o.Metadata.Namespace, o.Metadata.Name} }
+
+// HasValues is false if files show too little of a release to tell what its values are.
+func (o *Object) HasValues() bool { return !o.Row && !o.Described }
 
 // Deleting reports whether the object only waits for its finalizers.
 func (o *Object) Deleting() bool { return o.Metadata.DeletionTimestamp != "" }
