@@ -2,8 +2,6 @@ package files
 
 import (
 	"cmp"
-	"encoding/json"
-	"path/filepath"
 	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +10,7 @@ import (
 // What LINSTOR's client prints is only recognised here. The storage domain reads it.
 var (
 	// A list comes in two arrays, and an error of the API in one.
-	linstorJSONPattern  = regexp.MustCompile(`^\[\s*(\[|\{\s*"ret_code")`)
+	linstorJSONPattern  = regexp.MustCompile(`^\[\s*(\[\s*[{\]]|\{\s*"ret_code")`)
 	linstorTablePattern = regexp.MustCompile(`[|┊] *(ResourceName|NodeType|StoragePool) *[|┊]`)
 	linstorFilePattern  = regexp.MustCompile(`(^|/)linstor/(nodes|resources|storage-pools)\.txt$`)
 
@@ -26,13 +24,16 @@ func (c *Cluster) LinstorTexts() []Text { return c.linstorTexts }
 func (c *Cluster) LinstorFailures() []string { return c.linstorFailures }
 
 // isLinstorTable reports whether a support bundle has one of LINSTOR's tables under that name.
-func isLinstorTable(name string) bool { return linstorFilePattern.MatchString(filepath.ToSlash(name)) }
+func isLinstorTable(name string) bool { return linstorFilePattern.MatchString(name) }
 
 // addClaims takes rows of namespace, name and volume. They give a volume the name that people know it by.
-func (c *Cluster) addClaims(rows [][]string, implied string) {
-	for _, r := range rows {
-		o := row(cmp.Or(r[0], implied), r[1], corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound})
-		o.Spec, _ = json.Marshal(map[string]string{"volumeName": r[2]}) // of strings
-		c.add(kind{"", "persistentvolumeclaims"}, o, false)
+func (r *reading) addClaims(rows [][]string, implied string) error {
+	for _, claim := range rows {
+		s := row(cmp.Or(claim[0], implied), claim[1], map[string]string{"volumeName": claim[2]},
+			corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound})
+		if err := r.recordAside(kind{"", "persistentvolumeclaims"}, s); err != nil {
+			return err
+		}
 	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -40,6 +41,47 @@ status:
 	releaseTable = `NAMESPACE   NAME   AGE    READY   STATUS
 shop        db     3d4h   True    Helm install succeeded for release shop/db.v1 with chart db@1.0.0
 shop        web    12m    False   dependency 'shop/db' is not ready
+`
+	described = `Name:         web
+Namespace:    shop
+Labels:       app=web
+              tier=front
+Annotations:  note:
+                Status: fine
+API Version:  helm.toolkit.fluxcd.io/v2
+Kind:         HelmRelease
+Metadata:
+  Generation:  2
+Spec:
+  Depends On:
+    Name:       db
+    Name:       cache
+    Namespace:  other
+  Values:
+    Config:  first line
+Kind: second line
+    Password:  hunter2
+Status:
+  Conditions:
+    Message:  Helm upgrade failed: 1 error occurred:
+    * Reason: timed out
+
+    Reason:   UpgradeFailed
+    Status:   False
+    Type:     Released
+    Message:  dependency 'shop/db' is not ready
+    Reason:   DependencyNotReady
+    Status:   False
+    Type:     Ready
+  Observed Generation:  2
+Events:                 <none>
+`
+	fluxTable = "NAMESPACE\tNAME\tREVISION\tSUSPENDED\tREADY\tMESSAGE\n" +
+		"shop     \tdb  \t1.0.0   \tFalse    \tTrue \tHelm install succeeded for release shop/db.v1\n" +
+		"shop     \tweb \t        \tFalse    \tFalse\tdependency 'shop/db' is not ready\n"
+	oldFluxTable = `NAME  READY  MESSAGE                            REVISION  SUSPENDED
+db    True   Release reconciliation succeeded   1.0.0     False
+web   False  dependency 'shop/db' is not ready  2.0.1     False
 `
 	onlyWeb = "shop/web False dependency 'shop/db' is not ready"
 )
@@ -88,6 +130,20 @@ func savedForms() map[string]string {
 		"a List":       "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
 		"a typed list": `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` +
 			strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
+		"a long list": "kind: List\napiVersion: v1\nitems:\n  - " + prefixed("    ", release)[4:] +
+			"    data: {a: " + strings.Repeat("x", wholeYAML) + "}\nmetadata: {}\n",
+		"one line": "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: " +
+			"web, namespace: shop}, " +
+			`status: {conditions: [{type: Ready, status: "False", message: "dependency 'shop/db' is not ready"}]}}` +
+			"\n",
+		"describe":                    described,
+		"describe without its Events": described[:strings.Index(described, "Events:")],
+		"flux get":                    fluxTable,
+		"flux get, grep False":        strings.SplitAfter(fluxTable, "\n")[2],
+		"an old flux get":             oldFluxTable,
+		"flux get all": "NAME REVISION SUSPENDED READY MESSAGE\n" +
+			"kustomization/apps False False dependency 'a/b' is not ready\n" +
+			"helmrelease/db 1.0.0 False True fine\nhelmrelease/web False False dependency 'shop/db' is not ready\n",
 		"twice":             release + "---\n" + older,
 		"twice with no ---": older + release,
 		"a row and YAML":    strings.ReplaceAll(releaseTable, "is not ready", "is a row") + release,
@@ -99,11 +155,16 @@ func savedForms() map[string]string {
 
 func TestEveryWayOfSavingGivesTheSameObjects(t *testing.T) {
 	ways := map[string]func(string) string{
-		"clean":  func(s string) string { return s },
-		"CRLF":   func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"BOM":    func(s string) string { return "\ufeff" + s },
-		"prompt": func(s string) string { return "me@host:~$ kubectl get hr -A\n" + s + "\nme@host:~$ " },
-		"fence":  func(s string) string { return "Here it is:\n```yaml\n" + s + "\n```\nThanks!" },
+		"clean":       func(s string) string { return s },
+		"CRLF":        func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"BOM":         func(s string) string { return "\ufeff" + s },
+		"prompt":      func(s string) string { return "me@host:~$ kubectl get hr -A\n" + s + "\nme@host:~$ " },
+		"fence":       func(s string) string { return "Here it is:\n```yaml\n" + s + "\n```\nThanks!" },
+		"quote":       func(s string) string { return prefixed("> ", s) },
+		"blank lines": func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") },
+		"colour": func(s string) string {
+			return strings.ReplaceAll(s, "False", "\x1b[01;31m\x1b[KFalse\x1b[m\x1b[K")
+		},
 		"indent": func(s string) string { return prefixed("    ", s) },
 		"bundle": func(s string) string { return archive(map[string]string{"r/flux/hr.txt": s, "r/pod.log": "noise"}) },
 		"UTF-16": func(s string) string {
@@ -144,6 +205,9 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 9))
 	}
 	whole := archive(map[string]string{"hr.yaml": release})
+	unzipped, _ := gzip.NewReader(strings.NewReader(whole))
+	plain, _ := io.ReadAll(unzipped)
+	plainTar := string(plain)
 	for _, c := range [][2]string{
 		{"", "found no Kubernetes objects"},
 		{"NAME AGE READY STATUS\napps 3d True Applied revision: main\n", "found no Kubernetes objects"},
@@ -152,9 +216,21 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		{"apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:], "it is cut off"},
 		{whole[:len(whole)-4], "truncated"},
 		{whole[:len(whole)/2], "truncated"},
+		{plainTar[:2*tarBlock], "ends between two files"},
+		{described[:strings.Index(described, "  Observed")], "it is cut off"},
+		{"Error from server (Forbidden): helmreleases is forbidden\n", "a read that failed"},
+		{`{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`, "a read that failed"},
+		{strings.Repeat("\n", maxOtherLines+1), "limit of 500000 lines"},
+		{strings.Repeat("a b 1d True Helm is done\n", maxObjects+1), "limit of 100000 objects and rows"},
+		{release + "data: [" + strings.Repeat("1,", maxValues) + "]\n", "lines and values"},
+		{`{"kind": "A", "data": "` + strings.Repeat("x", 2*maxDocument) + `"}`, "limit of 8 MiB"},
+		{strings.Repeat(`{"items":[`, 4000) + strings.Repeat("]}", 4000), "nested"},
+		{archive(map[string]string{"a": archive(map[string]string{"b": archive(map[string]string{"c": whole})})}),
+			"nested"},
+		{release + "data: &a [*a]\n", "aliases"},
 		{aliases, "aliases"},
 		{archive(map[string]string{"hr.yaml": release, "a.yaml": aliases}), "aliases"},
-		{archive(map[string]string{"zeros.log": strings.Repeat("\x00", 2*ratioFrom)}), "bomb"},
+		{archive(map[string]string{"logs-zeros.txt": strings.Repeat("\x00", 2*ratioFrom)}), "bomb"},
 	} {
 		if _, err := load(c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.60q: got %v, want %q", c[0], err, c[1])
@@ -165,9 +241,9 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 func TestAFolderReportsItsDamageAndRefusesALoop(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"hr.yaml":  release,
-		"cut.json": asJSON[:100],
-		"pod.log":  asJSON[:100],
+		"hr.yaml":       release,
+		"cut.json":      asJSON[:100],
+		"logs-main.txt": asJSON[:100],
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -189,8 +265,9 @@ func TestAFolderReportsItsDamageAndRefusesALoop(t *testing.T) {
 // FuzzFiles holds that any input is refused, or gives objects with names, and the same ones with CRLF.
 func FuzzFiles(f *testing.F) {
 	for _, content := range savedForms() {
-		f.Add(content)
+		f.Add(content[:min(len(content), 4096)])
 	}
+	f.Add(otherTables)
 	f.Add(archive(map[string]string{"hr.yaml": release}))
 	f.Fuzz(func(t *testing.T, content string) {
 		c, err := load(content)

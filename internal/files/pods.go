@@ -2,21 +2,23 @@ package files
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"cozystack-exporter/internal/helm"
 )
 
 // The rows of kubectl's tables of pods, nodes and namespaces.
 var (
-	podPattern = regexp.MustCompile(rowStart + `(\d+)/(\d+) (\S+) (\d+)(?: \(\S+ ago\))? ` + ageColumn +
+	podPattern = regexp.MustCompile(rowStart + `(\d+)/(\d+) ([A-Z]\S+) (\d+)(?: \(\S+ ago\))? ` + ageColumn +
 		`(?: \S+ (\S+).*)?$`)
 	nodePattern = regexp.MustCompile(
-		`^([a-z0-9][a-z0-9.-]*) (Ready|NotReady|Unknown)(,SchedulingDisabled)? \S+ ` + ageColumn)
+		`^([a-z0-9][a-z0-9.-]*) (Ready|NotReady|Unknown)(,SchedulingDisabled)? \S+ ` + ageColumn +
+			`(?: \S+ (\S+))?`)
 	namespacePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9-]*) (?:Active|Terminating) ` + ageColumn)
 )
 
@@ -26,8 +28,8 @@ type podRow struct {
 	restarts                           int
 }
 
-func podRows(lines []string) (rows []podRow) {
-	for _, r := range matching(podPattern, lines) {
+func podRows(matches [][]string) (rows []podRow) {
+	for _, r := range matches {
 		restarts, _ := strconv.Atoi(r[5])
 		rows = append(rows, podRow{
 			namespace: r[0], name: r[1], status: r[4], restarts: restarts, age: r[6],
@@ -38,16 +40,31 @@ func podRows(lines []string) (rows []podRow) {
 	return rows
 }
 
-func (c *Cluster) addPods(rows []podRow, implied string, covers bool) int {
+func (r *reading) addPods(matches [][]string, implied string) error {
+	rows := podRows(matches)
 	// A table from which grep has taken the pods that run lists no namespace whole.
-	covers = covers && slices.ContainsFunc(rows, func(r podRow) bool { return r.ready })
-	for _, r := range rows {
-		o := row(cmp.Or(r.namespace, implied), r.name, r.podStatus())
-		o.Spec, _ = json.Marshal(map[string]string{"nodeName": r.node}) // of strings
-		o.age = new(ageOf(r.age))
-		c.add(kind{"", "pods"}, o, covers && r.namespace != "")
+	covers := r.covers && slices.ContainsFunc(rows, func(p podRow) bool { return p.ready })
+	for _, p := range rows {
+		s := row(cmp.Or(p.namespace, implied), p.name, map[string]string{"nodeName": p.node}, p.podStatus())
+		s.age = ageOf(p.age)
+		s.health = p.health()
+		if err := r.record(kind{"", "pods"}, s, covers && p.namespace != ""); err != nil {
+			return err
+		}
 	}
-	return len(rows)
+	return nil
+}
+
+// health takes a pod that has ended for one that no longer fails.
+func (r podRow) health() health {
+	switch {
+	case r.ready || r.status == "Completed" || r.status == "Terminating":
+		return ready
+	case strings.Contains(r.status, "BackOff") || strings.Contains(r.status, "Err"):
+		return failed
+	default:
+		return unsettled
+	}
 }
 
 // podStatus undoes kubectl's column STATUS, as far as that goes.
@@ -78,20 +95,33 @@ func (r podRow) podStatus() corev1.PodStatus {
 	return status
 }
 
-// addNodes takes rows of name, state, cordon and age.
-func (c *Cluster) addNodes(rows [][]string) int {
-	for _, r := range rows {
-		o := row("", r[0], readyStatus(map[string]string{"Ready": "True", "NotReady": "False"}[r[1]], ""))
-		o.Spec, _ = json.Marshal(map[string]bool{"unschedulable": r[2] != ""}) // of a flag
-		o.age = new(ageOf(r[3]))
-		c.add(kind{"", "nodes"}, o, false)
+// addNodes takes rows of name, state, cordon, age and, from a wide table, address.
+func (r *reading) addNodes(rows [][]string) error {
+	for _, n := range rows {
+		conditions := helm.Conditions{{
+			Type:   "Ready",
+			Status: map[string]string{"Ready": "True", "NotReady": "False"}[n[1]],
+		}}
+		status := map[string]any{"conditions": conditions}
+		if n[4] != "" {
+			status["addresses"] = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n[4]}}
+		}
+		s := row("", n[0], map[string]bool{"unschedulable": n[2] != ""}, status)
+		s.age = ageOf(n[3])
+		s.health = healthOf(conditions)
+		if err := r.record(kind{"", "nodes"}, s, false); err != nil {
+			return err
+		}
 	}
-	return len(rows)
+	return nil
 }
 
 // addNamespaces keeps only that they exist, which is nothing to judge.
-func (c *Cluster) addNamespaces(rows [][]string) {
-	for _, r := range rows {
-		c.add(kind{"", "namespaces"}, row("", r[0], nil), false)
+func (r *reading) addNamespaces(rows [][]string) error {
+	for _, n := range rows {
+		if err := r.recordAside(kind{"", "namespaces"}, row("", n[0], nil, nil)); err != nil {
+			return err
+		}
 	}
+	return nil
 }

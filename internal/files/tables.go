@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,174 +15,165 @@ import (
 )
 
 // Rows go by their words and not by their columns, which do not survive a chat.
-var (
-	headerPattern = regexp.MustCompile(`^(NAMESPACE )?NAME( [A-Z][A-Z()-]*)+$`)
+const (
 	// A row may begin with a namespace, and its name with the resource.
-	rowStart       = `^(?:([a-z0-9][a-z0-9-]*) )?(?:[a-z.]+/)?([a-z0-9][a-z0-9.-]*) `
-	ageColumn      = `((?:\d+[ydhms])+|<invalid>|<unknown>)`
-	releasePattern = regexp.MustCompile(
-		rowStart + ageColumn + `(?: (True|False|Unknown)(?: (.*))?)?$`)
-	packagePattern = regexp.MustCompile(
-		`^([a-z0-9][a-z0-9.-]*)(?: [a-z0-9][\w,.-]*)?(?: (True|False|Unknown)(?: (.*))?)?$`)
+	rowStart  = `^(?:([a-z0-9][a-z0-9-]*) )?(?:[a-z.]+/)?([a-z0-9][a-z0-9.-]*) `
+	ageColumn = `((?:\d+[ydhms])+|<invalid>|<unknown>)`
+	// unknownNamespace stands in where a table has no such column, and nothing else tells.
+	unknownNamespace = "unknown"
+)
 
-	// Other kinds of Flux have the same columns, so a table is told by helm-controller's words.
-	helmWords = regexp.MustCompile(`^(Helm |Running '|dependency '|unable to get '|could not |Could not ` +
-		`|Source not ready|Fulfilling |[Rr]elease reconciliation|\w+ retries exhausted|\w+ '\S+' is not ready)`)
-	foreignWords   = regexp.MustCompile(`^(Applied revision|Artifact is ready|stored artifact)`)
-	mentionPattern = regexp.MustCompile(`(?:release |')([a-z0-9-]+)/([a-z0-9-]+)`)
+var (
+	headerPattern  = regexp.MustCompile(`^(NAMESPACE )?NAME( [A-Z][A-Z()-]*)+$`)
+	commandPattern = regexp.MustCompile(`(?:^|[$#%❯] ?|> )(?:sudo )?(?:kubectl|k|flux) (?:.* )?get .*`)
+	flagPattern    = regexp.MustCompile(` (?:-n ?|--namespace[ =])([a-z0-9][a-z0-9-]*)`)
 	agePattern     = regexp.MustCompile(`(\d+)([ydhms])`)
 )
 
-// unknownNamespace stands in where a table has no such column, and no message tells.
-const unknownNamespace = "unknown"
-
-// table is the lines under one header. namespace is the one that the command above it asked for, if that was pasted
-// too.
+// table is the lines under one header, or after one command if a grep has taken the header.
 type table struct {
-	header, namespace string
-	lines             []string
+	header, command string
+	lines           []*line
 }
 
-var namespaceFlagPattern = regexp.MustCompile(
-	`\b(?:kubectl|k|flux) (?:.* )?(?:-n ?|--namespace[ =])([a-z0-9][a-z0-9-]*)`)
+type line struct {
+	raw, words string
+	// taken is true once it has been read as a row.
+	taken bool
+}
 
-func splitTables(content string) []table {
-	tables := []table{{}}
-	asked := ""
-	for line := range strings.Lines(content) {
-		line = strings.Join(strings.Fields(strings.Trim(line, "> `\n")), " ")
-		if headerPattern.MatchString(line) {
-			tables = append(tables, table{header: strings.TrimPrefix(line, "NAMESPACE "), namespace: asked})
-			asked = ""
-			continue
+// namespace is the one that its command asked for.
+func (t *table) namespace() string {
+	if groups := flagPattern.FindStringSubmatch(t.command); groups != nil {
+		return groups[1]
+	}
+	return ""
+}
+
+func splitTables(content string) []*table {
+	const maxCommand = 400
+	tables := []*table{{}}
+	for raw := range strings.Lines(content) {
+		words := strings.Join(strings.Fields(strings.Trim(raw, "> `\n")), " ")
+		last := tables[len(tables)-1]
+		switch {
+		case len(words) > maxCommand:
+		case headerPattern.MatchString(words) && last.header != "":
+			last = &table{command: last.command}
+			tables = append(tables, last)
+			fallthrough
+		case headerPattern.MatchString(words):
+			last.header = strings.TrimPrefix(words, "NAMESPACE ")
+		case commandPattern.MatchString(words) && !statePattern.MatchString(words):
+			last = &table{command: words}
+			tables = append(tables, last)
 		}
-		if groups := namespaceFlagPattern.FindStringSubmatch(line); groups != nil && !releasePattern.MatchString(line) {
-			asked = groups[1]
-		}
-		last := &tables[len(tables)-1]
-		last.lines = append(last.lines, line)
+		last.lines = append(last.lines, &line{raw: raw, words: words})
 	}
 	return tables
 }
 
-// addTables reads kubectl's tables of HelmReleases, Packages, PackageSources and pods, and returns the number of rows.
-func (c *Cluster) addTables(content string, covers bool) (rows int) {
+// statePattern tells a row whose message quotes a command from the command itself.
+var statePattern = regexp.MustCompile(` (True|False|Unknown) .*(kubectl|k|flux) `)
+
+// readTables reads the tables of kubectl and flux, and returns the lines that are no rows.
+func (r *reading) readTables(content string) (rest string, err error) {
 	tables := splitTables(content)
-	var releases [][]string
-	for _, t := range tables {
-		releases = append(releases, matching(releasePattern, t.lines)...)
+	releases := make([][]releaseRow, len(tables))
+	var all []releaseRow
+	for i, t := range tables {
+		releases[i] = t.releaseRows()
+		all = append(all, releases[i]...)
 	}
-	implied := impliedNamespace(releases)
-	for _, t := range tables {
-		rows += c.addTable(t, implied, covers)
+	implied := impliedNamespace(all)
+	var others strings.Builder
+	for i, t := range tables {
+		if err := r.addReleases(t, releases[i]); err != nil {
+			return "", err
+		}
+		if err := r.addOtherRows(t, cmp.Or(t.namespace(), implied)); err != nil {
+			return "", err
+		}
+		for _, l := range t.lines {
+			if l.taken {
+				l.raw = "\n" // so that the other lines keep their numbers
+			}
+			others.WriteString(l.raw)
+		}
 	}
-	return rows
+	return others.String(), nil
 }
 
-// addTable gives pods without a namespace that of the releases in the same text.
-func (c *Cluster) addTable(t table, implied string, covers bool) (rows int) {
+// addOtherRows also looks for pods and Packages whose own header a grep has taken.
+func (r *reading) addOtherRows(t *table, namespace string) (err error) {
 	switch {
-	case strings.HasPrefix(t.header, "NAME READY STATUS RESTARTS"):
-		rows = c.addPods(podRows(t.lines), cmp.Or(t.namespace, implied), covers)
 	case strings.HasPrefix(t.header, "NAME STATUS ROLES AGE"):
-		rows = c.addNodes(matching(nodePattern, t.lines))
+		err = r.addNodes(t.take(nodePattern))
 	case strings.HasPrefix(t.header, "NAME STATUS VOLUME"):
-		c.addClaims(matching(claimPattern, t.lines), cmp.Or(t.namespace, implied))
+		err = r.addClaims(t.take(claimPattern), namespace)
 	case t.header == "NAME STATUS AGE":
-		c.addNamespaces(matching(namespacePattern, t.lines))
+		err = r.addNamespaces(t.take(namespacePattern))
 	case t.header == "NAME VARIANT READY STATUS":
-		return c.addPackages("packages", matching(packagePattern, t.lines), covers)
+		err = r.addPackages("packages", t.take(packagePattern))
 	case t.header == "NAME VARIANTS READY STATUS":
-		return c.addPackages("packagesources", matching(packagePattern, t.lines), covers)
+		err = r.addPackages("packagesources", t.take(packagePattern))
 	}
-	// After any header may come rows whose own header a grep has taken.
-	return rows + c.addReleases(t, covers)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(r.addPackages("packages", t.take(barePackagePattern)), r.addPods(t.take(podPattern), namespace))
 }
 
-func matching(pattern *regexp.Regexp, lines []string) (rows [][]string) {
-	for _, line := range lines {
-		if groups := pattern.FindStringSubmatch(line); groups != nil {
-			rows = append(rows, groups[1:])
+// match returns the groups of a pattern, and last what follows it. Only a line's start is searched: a message is long.
+func (l *line) match(pattern *regexp.Regexp) []string {
+	groups := pattern.FindStringSubmatch(l.words[:min(len(l.words), startSize)])
+	if groups == nil || l.taken {
+		return nil
+	}
+	return append(groups[1:], l.words[len(groups[0]):])
+}
+
+// take returns the matches of the lines that are not rows of something else.
+func (t *table) take(pattern *regexp.Regexp) (rows [][]string) {
+	for _, l := range t.lines {
+		if groups := l.match(pattern); groups != nil {
+			l.taken = true
+			rows = append(rows, groups)
 		}
 	}
 	return rows
 }
 
-func row(namespace, name string, status any) saved {
+func row(namespace, name string, spec, status any) *state {
 	o := &kube.Object{Row: true}
-	o.Metadata.Namespace = namespace
-	o.Metadata.Name = name
-	o.Status, _ = json.Marshal(status) // of strings
-	return saved{Object: o}
+	o.Metadata.Namespace = strings.Clone(namespace)
+	o.Metadata.Name = strings.Clone(name)
+	o.Spec, _ = json.Marshal(spec) // of plain values
+	o.Status, _ = json.Marshal(status)
+	return &state{Object: o}
 }
 
-func readyStatus(ready, message string) map[string]helm.Conditions {
-	return map[string]helm.Conditions{"conditions": {{Type: meta.ReadyCondition, Status: ready, Message: message}}}
+// readyRow is one with the columns READY and STATUS.
+func readyRow(namespace, name string, spec any, status, message string) *state {
+	conditions := helm.Conditions{{Type: meta.ReadyCondition, Status: status, Message: message}}
+	s := row(namespace, name, spec, map[string]any{"conditions": conditions})
+	s.health = healthOf(conditions)
+	s.message = strings.Clone(message)
+	return s
 }
 
-// addReleases takes rows of namespace, name, age, READY and STATUS.
-func (c *Cluster) addReleases(t table, covers bool) (added int) {
-	rows := matching(releasePattern, t.lines)
-	underHeader := t.header == "NAME AGE READY STATUS"
-	says := func(words *regexp.Regexp) func([]string) bool {
-		return func(r []string) bool { return words.MatchString(r[4]) }
-	}
-	first := slices.IndexFunc(rows, says(helmWords))
-	if slices.ContainsFunc(rows, says(foreignWords)) || (first < 0 && !underHeader) {
-		return 0
-	}
-	implied := cmp.Or(t.namespace, impliedNamespace(rows))
-	// A table from which grep has taken the Ready rows lists no namespace whole.
-	covers = covers && slices.ContainsFunc(rows, func(r []string) bool { return r[3] == "True" })
-	for _, r := range rows {
-		// With no state, only its shape tells a row from a line of prose.
-		if r[3] == "" && (r[0] == "") != (rows[max(first, 0)][0] == "") {
-			continue
-		}
-		o := row(cmp.Or(r[0], implied), r[1], readyStatus(r[3], r[4]))
-		o.age = new(ageOf(r[2]))
-		c.add(kind{helm.Releases().Group, helm.Releases().Plural}, o, covers)
-		added++
-	}
-	return added
-}
+// age is what kubectl's column allows: "3d" is from three days up to four.
+type age struct{ least, most time.Duration }
 
-// impliedNamespace is the one in which some message mentions one of the rows.
-func impliedNamespace(rows [][]string) string {
-	names := map[string]bool{}
-	for _, r := range rows {
-		names[r[1]] = true
-	}
-	for _, r := range rows {
-		if groups := mentionPattern.FindStringSubmatch(r[4]); groups != nil && names[groups[2]] {
-			return groups[1]
-		}
-	}
-	return unknownNamespace
-}
-
-func ageOf(text string) (age time.Duration) {
-	units := map[string]time.Duration{
-		"y": 365 * 24 * time.Hour,
-		"d": 24 * time.Hour,
-		"h": time.Hour,
-		"m": time.Minute,
-		"s": time.Second,
-	}
+func ageOf(text string) *age {
+	const day = 24 * time.Hour
+	units := map[string]time.Duration{"y": 365 * day, "d": day, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	a := &age{}
 	for _, part := range agePattern.FindAllStringSubmatch(text, 2) {
 		count, _ := strconv.Atoi(part[1])
-		age += min(time.Duration(count), 50*units["y"]/units[part[2]]) * units[part[2]]
+		unit := units[part[2]]
+		a.least += min(time.Duration(count), 50*units["y"]/unit) * unit
+		a.most = a.least + unit
 	}
-	return age
-}
-
-// addPackages takes rows of name, READY and STATUS. With no state, a row cannot be told from a word of prose.
-func (c *Cluster) addPackages(plural string, rows [][]string, covers bool) (added int) {
-	for _, r := range rows {
-		if r[1] != "" {
-			c.add(kind{"cozystack.io", plural}, row("", r[0], readyStatus(r[1], r[2])), covers)
-			added++
-		}
-	}
-	return added
+	return a
 }
