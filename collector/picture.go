@@ -46,6 +46,9 @@ func (s *Set) linked(rounds []round) (findings []check.Finding) {
 		}
 	}
 	if saved := s.config.Files; saved != nil {
+		for i, f := range findings {
+			findings[i] = check.WithoutNamespace(f, saved.UnknownNamespace())
+		}
 		findings = append(findings, saved.Unusable()...)
 	}
 	check.Sort(findings)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
@@ -18,6 +19,8 @@ const (
 	kindPackage       = "Package"
 	kindPackageSource = "PackageSource"
 	kindStatefulSet   = "StatefulSet"
+
+	reasonDependencies = "DependenciesNotReady"
 
 	// sourceLimit is how long a source or a Package may be on its way.
 	sourceLimit = 10 * time.Minute
@@ -75,6 +78,8 @@ type chartSource struct {
 	failing, pending, suspended bool
 	// retrying is true of a Package whose operator has met a conflict of updates, and tries again.
 	retrying bool
+	// row is true if all this is from a table.
+	row bool
 	// reason is that of its condition: one word that a controller chose.
 	reason, message string
 	since           time.Time
@@ -136,6 +141,9 @@ func trimChartSource(kind string, keepMessages bool) func(*kube.Object) (chartSo
 		s.failing = failing
 		s.pending = !failing
 		s.reason = reasonPattern.FindString(telling.Reason)
+		if s.row = o.Row; s.row {
+			s.reason = reasonOfRow(ready.Message)
+		}
 		if ready.Status == "True" {
 			s.since = lastNews(o, ready)
 		}
@@ -187,6 +195,34 @@ func (s chartSourceSpec) installs() (releases []kube.Key) {
 		}
 	}
 	return releases
+}
+
+// reasonOfRow goes back from the operator's message to the reason that it gives with it.
+func reasonOfRow(message string) string {
+	for start, reason := range map[string]string{
+		"One or more dependencies are not ready": reasonDependencies,
+		"PackageSource ":                         "PackageSourceNotFound",
+		"Variant ":                               "VariantNotFound",
+		"Component ":                             "InvalidConfiguration",
+		"Failed to build DependsOn":              "DependsOnFailed",
+		"Failed to create HelmRelease":           "HelmReleaseFailed",
+	} {
+		if strings.HasPrefix(message, start) {
+			return reason
+		}
+	}
+	return ""
+}
+
+// waitsForUnnamed is true of the row of a Package that only waits: it does not say for which other.
+func (s chartSource) waitsForUnnamed() bool { return s.row && s.reason == reasonDependencies }
+
+// why is its reason, for a sentence.
+func (s chartSource) why() string {
+	if s.row {
+		return cmp.Or(s.reason, "its row in the table says why")
+	}
+	return cmp.Or(s.reason, "no reason given")
 }
 
 func (s chartSource) troubled() bool { return s.failing || s.pending }

@@ -27,6 +27,13 @@ func unseenDependency(key, dependency kube.Key) check.Finding {
 		check.Kubectl(dependency.Namespace, "get helmrelease %s", dependency.Name))
 }
 
+func unseenPackage(first string, count int) check.Finding {
+	return check.NotJudged("flux", first, "not_in_files",
+		fmt.Sprintf("The files show %s, such as %s, only waiting for others, and none that fails itself. "+
+			"A table does not say which they wait for.", check.Count(count, "Package"), first),
+		check.Command("kubectl get packages.cozystack.io %s -o %s", first, "jsonpath={.status.dependencies}"))
+}
+
 func (w *waits) sourceFinding(object ref, cause, detail string) check.Finding {
 	s, _ := w.chartSourceOf(object)
 	resource := chartSourceKinds()[object.kind]

@@ -54,7 +54,8 @@ func judge(s snapshot) *judgement {
 	w := newWaits(s)
 	j := &judgement{releases: domain.Releases{Total: len(s.progress), Ready: len(s.progress) - w.notReady}}
 	roots := w.roots()
-	explained := j.addRoots(w, roots)
+	j.addRoots(w, roots)
+	explained := j.addChains(w, roots)
 	for node := range w.keys {
 		if !explained[node] {
 			j.addUnexplained(w, node)
@@ -67,29 +68,40 @@ func judge(s snapshot) *judgement {
 	return j
 }
 
-// addRoots reports each root with what it blocks, and returns the nodes that the roots account for.
-func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) (explained []bool) {
-	explained = make([]bool, len(w.keys))
-	for _, node := range slices.Sorted(maps.Keys(roots)) {
+// addRoots reports each root with what it blocks.
+func (j *judgement) addRoots(w *waits, roots map[int]check.Finding) {
+	nodes := slices.Sorted(maps.Keys(roots))
+	awaited := slices.DeleteFunc(slices.Clone(nodes), func(node int) bool { return len(w.waiters[node]) == 0 })
+	counts := w.countWaiters(awaited)
+	held := &holdings{graph: w.graph}
+	for _, node := range nodes {
 		root, f := w.keys[node], roots[node]
-		j.chains = append(j.chains, link{root, root})
-		explained[node] = true
-		heldUp := map[string]bool{}
-		direct, behind := w.waitersOf(node, func(waiter int) {
-			heldUp[w.keys[waiter].Namespace] = true
-			if _, isRoot := roots[waiter]; !explained[waiter] && !isRoot {
-				j.chains = append(j.chains, link{w.keys[waiter], root})
-			}
-			explained[waiter] = true
-		})
-		f.HoldsUp = slices.Collect(maps.Keys(heldUp))
-		f.Blocked = new(direct.count + behind.count)
-		f.Chain = chainOf(direct, behind)
+		f.HoldsUp = held.of(node)
+		f.Blocked = new(counts[node])
+		f.Chain = chainOf(w.waitersOf(node, counts[node]))
 		j.Add(f)
 		timedOut := f.Labels["cause"] == causeWorkloadNotReady || f.Labels["cause"] == causeHookFailed
 		if timedOut && !w.progress[root.Key].trouble.remote {
 			j.suspects = append(j.suspects, root.Key)
 		}
+	}
+}
+
+// addChains puts each waiter behind the first root that it waits for, and returns the nodes that roots account for.
+func (j *judgement) addChains(w *waits, roots map[int]check.Finding) (explained []bool) {
+	explained = make([]bool, len(w.keys))
+	w.walks++
+	for _, node := range slices.Sorted(maps.Keys(roots)) {
+		root := w.keys[node]
+		j.chains = append(j.chains, link{root, root})
+		explained[node] = true
+		w.walk([]int{node}, func(waiter int) (deeper, stop bool) {
+			if _, isRoot := roots[waiter]; !isRoot {
+				j.chains = append(j.chains, link{w.keys[waiter], root})
+			}
+			explained[waiter] = true
+			return true, false
+		})
 	}
 	return explained
 }
@@ -108,6 +120,8 @@ func (j *judgement) addUnexplained(w *waits, node int) {
 	s, _ := w.chartSourceOf(object)
 	switch {
 	case object.kind == kindCluster: // its add-ons are counted
+	case s.waitsForUnnamed():
+		j.LeaveOutObjects(1, "")
 	case object.kind == kindPackage:
 		inProgress(workPackage)
 	case object.kind != kindRelease:

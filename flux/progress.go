@@ -155,6 +155,9 @@ func troubleOf(o *kube.Object, spec progressSpec, status progressStatus) *troubl
 		if ready.Reason == "UninstallFailed" {
 			t.cause = causeUninstallStuck
 		}
+	case o.Row && strings.HasPrefix(ready.Message, "Helm uninstall failed"): // a row does not show a deletion
+		t.phase = deleting
+		t.cause = causeUninstallStuck
 	case spec.Suspend:
 		t.phase = suspended
 	case t.ready && !t.behind:

@@ -30,7 +30,23 @@ func (w *waits) roots() map[int]check.Finding {
 			roots[node] = f
 		}
 	}
+	w.addUnseenPackage(roots)
 	return roots
+}
+
+// addUnseenPackage makes one finding if rows of Packages wait, and no other Package is there to explain them.
+func (w *waits) addUnseenPackage(roots map[int]check.Finding) {
+	var waiting []int
+	for node, object := range w.keys {
+		if s, _ := w.chartSourceOf(object); s.waitsForUnnamed() {
+			waiting = append(waiting, node)
+		} else if object.kind == kindPackage {
+			return
+		}
+	}
+	if len(waiting) > 0 {
+		roots[waiting[0]] = unseenPackage(w.keys[waiting[0]].Name, len(waiting))
+	}
 }
 
 func (w *waits) rootAt(node int, object ref) (f check.Finding, isRoot bool) {
@@ -160,7 +176,7 @@ func (w *waits) sourceRoot(node int, object ref) (f check.Finding, isRoot bool) 
 		return f, false
 	case s.failing:
 		return w.sourceFinding(object, "",
-				"fails ("+cmp.Or(s.reason, "no reason given")+
+				"fails ("+s.why()+
 					"), so nothing new reaches the releases that come from it"),
 			true
 	case !s.pending:
@@ -190,7 +206,7 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	s, _ := w.chartSourceOf(object)
 	missing := w.missingPackages(s)
 	known, isKnown := packageCauses()[s.reason]
-	unobserved := s.pending || s.reason == "DependenciesNotReady"
+	unobserved := s.pending || s.reason == reasonDependencies
 	switch {
 	case (len(missing) > 0 || s.reason == "PackageSourceNotFound") && w.isArriving(node, s):
 		return f, false
@@ -203,7 +219,7 @@ func (w *waits) packageRoot(node int, object ref) (f check.Finding, isRoot bool)
 	case len(w.edges[node]) > 0:
 		return f, false
 	case !unobserved:
-		return w.sourceFinding(object, causeOther, "is not Ready ("+cmp.Or(s.reason, "no reason given")+")"), true
+		return w.sourceFinding(object, causeOther, "is not Ready ("+s.why()+")"), true
 	case w.overdue(node, w.lastChangeAround(s), sourceLimit):
 		f = w.sourceFinding(object, causeNotReconciled, "is not acted on by cozystack-operator")
 		f.Needs = helm.ComponentDown("cozystack-operator")

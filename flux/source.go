@@ -134,7 +134,12 @@ func (s *source) judge(now time.Time) *domain.Verdict {
 	j := judge(taken)
 	j.Note(slices.Concat(s.versionNotes, s.evidence.notes())...)
 	s.suspects = j.suspects
-	return j.verdict()
+	v := j.verdict()
+	if s.releases.Err() != nil {
+		v.Summary = "only sources and Packages"
+		v.LeaveOut("HelmReleases", "the files hold none")
+	}
+	return v
 }
 
 func (s *source) holds(kind, namespace string) bool {

@@ -134,3 +134,17 @@ func WithKubectlFlags(f Finding, flags []string) Finding {
 	f.Remedy = scriptOf(f.Steps)
 	return f
 }
+
+// WithoutNamespace takes a namespace that only stands in for an unknown one out of a remedy's commands.
+// They then use the reader's default, as did the command whose table had no such column.
+func WithoutNamespace(f Finding, standIn string) Finding {
+	if standIn == "" {
+		return f
+	}
+	f.Steps = slices.Clone(f.Steps)
+	for i, step := range f.Steps {
+		f.Steps[i].Command = strings.ReplaceAll(step.Command, " -n "+standIn+" ", " ")
+	}
+	f.Remedy = scriptOf(f.Steps)
+	return f
+}
