@@ -71,6 +71,7 @@ func (s *Set) newReport(p picture, view func(round) round) *report.Report {
 	}
 	if saved := s.config.Files; saved != nil {
 		result.Files = saved.Summary()
+		result.Unread = saved.Unread()
 	}
 	return result
 }

@@ -72,10 +72,14 @@ func (j *judgement) summary() string {
 	for _, state := range slices.Sorted(maps.Keys(counts)) {
 		states = append(states, fmt.Sprintf("%d %s", counts[state], state))
 	}
-	if len(states) == 0 {
+	switch {
+	case len(states) > 0:
+		return summary + "; pools: " + strings.Join(states, ", ")
+	case j.poolsUnseen:
+		return summary
+	default:
 		return summary + "; no pools"
 	}
-	return summary + "; pools: " + strings.Join(states, ", ")
 }
 
 func (j *judgement) sample(s metric.Samples) {

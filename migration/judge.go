@@ -23,7 +23,9 @@ const migrationTime = 30 * time.Minute
 // judgement is a verdict in the making, with what its metrics and tables show.
 type judgement struct {
 	domain.Verdict
-	nodeGroups []nodeGroup
+	// poolsUnseen is true of files that cannot show whether there are any.
+	poolsUnseen bool
+	nodeGroups  []nodeGroup
 	// ingresses are the clusters that have the ingress addon.
 	ingresses []ingressAddon
 	databases []database

@@ -33,7 +33,7 @@ type snapshot struct {
 	stamp *stamp
 	hook  *hook
 	// stampUnseen is true if files may just lack the stamp.
-	stampUnseen bool
+	stampUnseen, hookUnseen bool
 	// skipsListed is true if the adoption left its ConfigMap of unadopted pools.
 	skipsListed bool
 	// partial is true for files, which need not hold everything.

@@ -82,6 +82,7 @@ func (s *source) read(ctx context.Context) (*domain.Verdict, error) {
 func (s *source) snapshot(poolsServed bool) *snapshot {
 	taken := &snapshot{stamp: only(s.stamp), hook: only(s.hook), poolsServed: poolsServed}
 	taken.stampUnseen = !s.stamp.Holds(helm.SystemNamespace)
+	taken.hookUnseen = !s.hook.Holds(helm.SystemNamespace)
 	taken.skipsListed = len(s.skips.Items()) > 0
 	taken.releases = s.releases.Items()
 	taken.deployments = s.deployments.Items()

@@ -26,6 +26,7 @@ func (j *judgement) judgeUnusable(s *snapshot) {
 			look))
 	}
 	j.judgeUnservedPools(s)
+	j.addUnseen(s)
 	for _, g := range j.nodeGroups {
 		switch {
 		case g.State != stateUnknown:
@@ -37,13 +38,24 @@ func (j *judgement) judgeUnusable(s *snapshot) {
 	}
 }
 
+// addUnseen names what files lack to tell whether a migration is stuck. A support bundle never has the Job.
+func (j *judgement) addUnseen(s *snapshot) {
+	switch {
+	case s.stamp == nil && s.stampUnseen:
+		j.LeaveOut("migrations", "the files do not hold the stamp")
+	case s.hook == nil && s.hookUnseen:
+		j.LeaveOut("migrations", "the files hold no Jobs of "+helm.SystemNamespace)
+	}
+}
+
 // judgeUnservedPools tells a Cozystack without Cluster API, which has no clusters, from one that has lost it.
 func (j *judgement) judgeUnservedPools(s *snapshot) {
 	switch {
-	case s.poolsServed || !hasClusters(s.releases):
+	case s.poolsServed:
 	case s.partial:
+		j.poolsUnseen = true
 		j.LeaveOut("pools", "the files hold no MachineDeployments")
-	default:
+	case hasClusters(s.releases):
 		j.Add(check.MissingCRD("migration", "machinedeployments.cluster.x-k8s.io",
 			"There are tenant clusters, but MachineDeployments are not served, so none of their pools can be judged."))
 	}

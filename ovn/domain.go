@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"cozystack-exporter/internal/domain"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/internal/metric"
 	"cozystack-exporter/internal/table"
 	"cozystack-exporter/ovn/internal/raft"
@@ -19,9 +20,11 @@ func Domain() domain.Domain {
 }
 
 func open(ctx context.Context, env domain.Env) domain.Source {
-	judge := func(context.Context) (*raft.Result, error) { return judgeTexts(env.Files.StatusTexts()) }
+	var judge func(context.Context) (*raft.Result, error)
 	if env.Files == nil {
 		judge = newSource(ctx, env.Hub, env.OVN).judge
+	} else {
+		judge = fileSource{env.Files.StatusTexts(), kube.Watch(env.Hub, kube.Nodes(), raft.TrimNode)}.judge
 	}
 	read := func(ctx context.Context) (*domain.Verdict, error) {
 		result, err := judge(ctx)

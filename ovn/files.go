@@ -1,6 +1,7 @@
 package ovn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,16 +13,24 @@ import (
 	"cozystack-exporter/ovn/internal/status"
 )
 
-// judgeTexts judges saved output of cluster/status. With none, the error is kube.ErrAbsent.
-func judgeTexts(texts []files.Text) (*raft.Result, error) {
-	if len(texts) == 0 {
+// fileSource is saved output of cluster/status, and the Nodes that may be with it.
+type fileSource struct {
+	texts []files.Text
+	nodes *kube.View[raft.Node]
+}
+
+func (s fileSource) judge(ctx context.Context) (*raft.Result, error) {
+	if len(s.texts) == 0 {
 		return nil, kube.Absent("the files hold no output of cluster/status")
 	}
+	if _, err := kube.Sync(ctx, s.nodes); err != nil {
+		return nil, err
+	}
 	var all saved
-	for _, t := range texts {
+	for _, t := range s.texts {
 		all.read(t.Name, strings.NewReader(t.Text))
 	}
-	return all.judge()
+	return all.judge(s.nodes.Items())
 }
 
 // saved is what several files say together.
@@ -45,9 +54,9 @@ func (s *saved) read(name string, file io.Reader) {
 }
 
 // judge makes findings of what cannot be used, unless that is all there is.
-func (s *saved) judge() (*raft.Result, error) {
+func (s *saved) judge(nodes map[kube.Key]raft.Node) (*raft.Result, error) {
 	if len(s.Answers) == 0 && len(s.Unusable) > 0 {
 		return nil, s.Unusable[0]
 	}
-	return raft.JudgeSaved(s.Paste)
+	return raft.JudgeSaved(s.Paste, nodes)
 }

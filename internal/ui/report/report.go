@@ -50,6 +50,8 @@ type Report struct {
 	Without *Without `json:"without_nodes,omitempty"`
 	// CannotTell says why working collectors leave the status unknown.
 	CannotTell []string `json:"cannot_tell,omitempty"`
+	// Unread names the files in which nothing was recognised.
+	Unread []string `json:"files_not_read,omitempty"`
 	// Files says what was read, if files were judged.
 	Files string `json:"files,omitempty"`
 	// Cozystack is the version that all of its core runs, if there is one.

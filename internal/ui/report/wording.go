@@ -79,6 +79,9 @@ func (r *Report) omissions() (parts []string) {
 	if notJudged > 0 {
 		parts = append(parts, check.Count(notJudged, "object")+" not judged")
 	}
+	if len(r.Unread) > 0 {
+		parts = append(parts, check.Count(len(r.Unread), "file")+" not read")
+	}
 	parts = append(parts, r.inProgress()...)
 	if waived := r.countWaived(); waived > 0 {
 		parts = append(parts, check.Count(waived, "finding")+" of tenants not counted")

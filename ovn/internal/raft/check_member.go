@@ -1,7 +1,6 @@
 package raft
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -35,7 +34,7 @@ func (j *judgement) memberChecks() []memberCheck {
 func (j *judgement) checkMembers() {
 	checks := j.memberChecks()
 	for _, m := range j.members {
-		node := cmp.Or(m.pod.Node, m.nodeAtAddress)
+		node := m.node()
 		result := Member{Name: m.name, Node: node, State: m.State, View: m.View, Lag: j.lag(m)}
 		result.OKToStop = j.survivesWithout(func(other *member) bool { return other == m })
 		j.checkStorageWasRead(m)

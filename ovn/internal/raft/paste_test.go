@@ -17,7 +17,7 @@ func readAndJudge(text string) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("standard input: %w", err)
 	}
-	return JudgeSaved(answers)
+	return JudgeSaved(answers, nil)
 }
 
 const refusal = `ovn-appctl: cannot connect to "/var/run/ovn/ovnnb_db.ctl" (Connection refused)` + "\n"

@@ -84,13 +84,13 @@ func (j *judgement) storageRemedy(m *member) []check.Step {
 
 func (j *judgement) downRemedy(m *member) []check.Step {
 	switch {
+	case m.nodeLost && (j.fromFiles() || m.pod.Name != ""):
+		return check.Steps("Bring the node back; the member then rejoins by itself. Do not kick it.",
+			check.Command("kubectl describe node %s", m.node()))
 	case j.fromFiles():
 		return advise("See why it stopped:", j.serverLog(m))
 	case m.pod.Name == "":
 		return j.noPodRemedy(m)
-	case m.nodeLost:
-		return check.Steps("Bring the node back; the member then rejoins by itself. Do not kick it.",
-			check.Command("kubectl describe node %s", m.pod.Node))
 	case m.pod.Stopped != "":
 		return advise("See why it stopped:", j.kubectl("describe pod %s", m.pod.Pod.Name),
 			j.kubectl("logs %s -c %s --previous --tail=30", m.pod.Pod.Name, m.pod.Name))
@@ -127,6 +127,10 @@ func (j *judgement) restartIfSpare(m *member, fault check.Step) []check.Step {
 
 func (j *judgement) disconnectedRemedy(m *member) []check.Step {
 	steps := j.networkRemedy(m)
+	if j.fromFiles() && m.View == nil {
+		return append(advise("It gave no output itself, so see first whether its node is up, and its server answers:",
+			j.kubectl("get nodes -o wide"), j.statusRemedy(m)), steps...)
+	}
 	if j.fromFiles() || m.View == nil || m.View.Leader != "" || j.quorumLost() {
 		return steps
 	}

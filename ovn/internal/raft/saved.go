@@ -8,17 +8,18 @@ import (
 
 	"cozystack-exporter/internal/central"
 	"cozystack-exporter/internal/check"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/status"
 )
 
 // JudgeSaved judges what was read from files.
-func JudgeSaved(paste status.Paste) (*Result, error) {
+func JudgeSaved(paste status.Paste, nodes map[kube.Key]Node) (*Result, error) {
 	var snapshots []Snapshot
 	for _, db := range central.Databases() {
 		answers := slices.DeleteFunc(slices.Clone(paste.Answers), func(a status.Answer) bool {
 			return a.View.Database != db
 		})
-		s := Snapshot{database: db}
+		s := Snapshot{database: db, savedNodes: nodes}
 		if status.Reconcile(answers) {
 			s.notes = []string{fmt.Sprintf("%s: the addresses are masked, so servers are told apart by their IDs "+
 				"alone, and a stale one may go unseen", db)}
@@ -38,11 +39,30 @@ func JudgeSaved(paste status.Paste) (*Result, error) {
 		return nil, errors.New("no output of ovn-appctl cluster/status found, only a failed attempt to get one")
 	}
 	result := Judge(snapshots)
+	if slices.ContainsFunc(snapshots, Snapshot.lacksStorage) {
+		result.LeaveOut("OVN's storage",
+			"cluster/status looks healthy on damaged data, and the files lack the output of "+
+				storageQuery)
+	}
 	for _, output := range paste.Unusable {
 		result.Add(check.NotJudged("ovn", output.Subject, "cut_off", output.Error()+".",
 			check.Advice("Ask for that output again, whole.")))
 	}
 	return result, nil
+}
+
+func (s Snapshot) lacksStorage() bool {
+	return slices.ContainsFunc(s.members, func(m member) bool { return m.View != nil && m.Storage == "" })
+}
+
+// placeUnseen gives the members without output the Nodes at their addresses, if the files have those.
+func (j *judgement) placeUnseen() {
+	for _, m := range j.members {
+		if node := (Inventory{Nodes: j.savedNodes}).nodeAt(m.name); m.View == nil && node != "" {
+			m.nodeAtAddress = node
+			m.nodeLost = j.savedNodes[kube.Key{Name: node}].Ready != "True"
+		}
+	}
 }
 
 // addRefusals counts members that refused. Beside a view they are some of the

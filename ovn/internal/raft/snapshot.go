@@ -1,9 +1,11 @@
 package raft
 
 import (
+	"cmp"
 	"slices"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/ovn/internal/status"
 )
 
@@ -24,6 +26,8 @@ type Snapshot struct {
 	// former is the Names of the round before.
 	former map[string]Name
 	notes  []string
+	// savedNodes are those that files hold beside the text.
+	savedNodes map[kube.Key]Node
 }
 
 // member is an expected or observed member, and what it answered.
@@ -43,6 +47,8 @@ type member struct {
 	// labelledLeader is nil if there is no current pod to carry the label.
 	labelledLeader *bool
 }
+
+func (m *member) node() string { return cmp.Or(m.pod.Node, m.nodeAtAddress) }
 
 func (m *member) unknown() bool {
 	return m.State == status.StateUnreachable || m.State == status.StateUnknown

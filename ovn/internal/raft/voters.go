@@ -112,11 +112,12 @@ func noPod() status.Answer { return status.Answer{State: status.StateDown, Why: 
 
 // markLostNodes calls a member down whose node Kubernetes has lost, if Raft has lost it too.
 func (j *judgement) markLostNodes() {
+	j.placeUnseen()
 	for _, m := range j.members {
-		if c := j.clusterOf(m); m.nodeLost && m.State == status.StateUnreachable && c != nil && c.hasLost(m) {
+		if c := j.clusterOf(m); m.nodeLost && m.unknown() && c != nil && c.hasLost(m) {
 			m.Answer = status.Answer{
 				State: status.StateDown,
-				Why:   "its node " + m.pod.Node + " is NotReady, and the other members do not hear it",
+				Why:   "its node " + m.node() + " is NotReady, and the other members do not hear it",
 			}
 		}
 	}
