@@ -175,3 +175,21 @@ func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 		}
 	})
 }
+
+func TestASlowCollectorDoesNotOutdateTheOthersOfOneLook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		after := func(wait time.Duration) func(context.Context) (*domain.Verdict, error) {
+			return func(context.Context) (*domain.Verdict, error) {
+				time.Sleep(wait)
+				return &domain.Verdict{}, nil
+			}
+		}
+		s := setOf(map[string]func(context.Context) (*domain.Verdict, error){
+			"quick": after(0), "slow": after(2 * roundTimeout),
+		})
+		s.RunOnce(t.Context())
+		if r := s.Current(false); r.Status != "ok" {
+			t.Error(r.Headline)
+		}
+	})
+}

@@ -38,6 +38,8 @@ type runner struct {
 
 	mu   sync.Mutex
 	last round
+	// single is true if no other round is to come, so that this one cannot be overdue.
+	single bool
 }
 
 // round is the result of one run. A round that is not ok has an empty outcome.
@@ -164,7 +166,7 @@ func (r *runner) current() round {
 	defer r.mu.Unlock()
 	last := r.last
 	last.hasSay = r.hasSay
-	if !last.ended.IsZero() && time.Since(last.ended) > r.interval()+roundTimeout {
+	if !r.single && !last.ended.IsZero() && time.Since(last.ended) > r.interval()+roundTimeout {
 		last.outcome = emptyOutcome()
 		last.err = errors.New("its round is overdue")
 	}

@@ -40,7 +40,12 @@ func (s *Set) Run(ctx context.Context) {
 
 // RunOnce runs one round of each collector.
 func (s *Set) RunOnce(ctx context.Context) {
-	s.each(func(r *runner) { r.keep(r.run(ctx)) })
+	s.each(func(r *runner) {
+		r.mu.Lock()
+		r.single = true
+		r.mu.Unlock()
+		r.keep(r.run(ctx))
+	})
 	excused := s.excused()
 	for _, r := range s.runners {
 		r.keep(r.excusing(r.current(), excused))
