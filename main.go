@@ -28,13 +28,29 @@ const program = "cozystack-exporter"
 // daemonGCPercent trades CPU for memory: the daemon keeps much, and makes little garbage.
 const daemonGCPercent = 30
 
+// filesMemory is where garbage is collected eagerly while files are judged.
+const filesMemory = 300 << 20
+
 func main() {
-	status, err := run(os.Args[1:])
+	crashUnmistakably()
+	var status int
+	err := kube.Recovering(func() (err error) {
+		status, err = run(os.Args[1:])
+		return err
+	})
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\n", program, check.Printable(err.Error()))
 		status = report.ExitUnknown
 	}
 	os.Exit(status)
+}
+
+// crashUnmistakably makes what Go cannot catch, such as a lack of memory, end in SIGABRT.
+// Go's own exit status for that is 2, which here means a critical finding.
+func crashUnmistakably() {
+	if syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{}) == nil { // a core would hold values
+		debug.SetTraceback("crash")
+	}
 }
 
 func run(args []string) (int, error) {
@@ -79,6 +95,7 @@ func wait(ctx context.Context, cluster kube.Cluster, opts *options, log *slog.Lo
 // open returns the files or the API server that the flags name.
 func open(ctx context.Context, opts *options) (cluster kube.Cluster, err error) {
 	if len(opts.files) > 0 {
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), filesMemory))
 		// Reading can block on a terminal or a pipe, where nothing looks at ctx.
 		defer context.AfterFunc(ctx, func() { os.Exit(report.ExitUnknown) })()
 		opts.collectors.Files, err = files.Load(opts.files, os.Stdin, opts.asOf)

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -12,7 +13,19 @@ import (
 	"cozystack-exporter/internal/ui/report"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){program: main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){program: main, "crash": crash}) }
+
+// crash ends in what no recover can catch, as a lack of memory does.
+func crash() {
+	crashUnmistakably()
+	new(sync.Mutex).Unlock()
+}
+
+func TestACrashHasNoExitStatusOfAVerdict(t *testing.T) {
+	if err := exec.Command("crash").Run(); err == nil || !strings.Contains(err.Error(), "signal: aborted") {
+		t.Error(err)
+	}
+}
 
 // The scripts hold the cases for flags and files, which need no cluster.
 func TestScripts(t *testing.T) {
