@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -45,25 +47,27 @@ func BenchmarkBundle(b *testing.B) {
 		return seconds(func() { lab.Output(b, lab.Command("tar", "-tzf", bundle)) })
 	})
 	f["judge-s"] = median(3, func(int) float64 {
-		return seconds(func() { f["peak-MiB"] = max(f["peak-MiB"], judgePeakMiB(b, exporter, bundle)) })
+		cmd := exporter.Command("--from-file=" + bundle)
+		return seconds(func() { f["peak-MiB"] = max(f["peak-MiB"], judgePeakMiB(b, cmd, 1)) })
 	})
 	f.report(b)
 }
 
 // judgePeakMiB watches /proc, since the peak in a child's rusage begins at its parent's.
-func judgePeakMiB(b *testing.B, exporter lab.Exporter, bundle string) (peak float64) {
-	cmd := exporter.Command("--from-file=" + bundle)
+func judgePeakMiB(b *testing.B, cmd *exec.Cmd, wantExit int) (peak float64) {
 	pattern := regexp.MustCompile(`VmHWM:\s*(\d+)`)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	lab.Check(b, cmd.Start())
-	for ; ; time.Sleep(10 * time.Millisecond) {
+	for ; ; time.Sleep(5 * time.Millisecond) {
 		kib := pattern.FindStringSubmatch(lab.ReadFile(b, fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))
 		if kib == nil { // it has ended
 			break
 		}
 		peak = lab.Must(strconv.ParseFloat(kib[1], 64))(b) / 1024
 	}
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 {
-		b.Fatalf("the stuck release was not found: %v", err)
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != wantExit {
+		b.Fatalf("%v, want exit status %d: %.500s", err, wantExit, &stderr)
 	}
 	return peak
 }
