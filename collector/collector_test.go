@@ -161,7 +161,7 @@ func TestTheJournalDatesFindingsAndRidesThroughAFailure(t *testing.T) {
 			t.Errorf("since %s, want %s", since, began)
 		}
 		time.Sleep(time.Second)
-		const want = "[found OVNMemberDown member=a the ovn collector is failed the ovn collector is ok found " +
+		const want = "[found OVNMemberDown member=a the ovn collector cannot see the ovn collector can see found " +
 			"OVNMemberDown member=b cleared OVNMemberDown member=a]"
 		if got := fmt.Sprint(s.Current(false).Changes); got != want ||
 			strings.Count(logged.String(), "collector failed") != 2 {

@@ -99,7 +99,7 @@ func nodeTable(answers map[string]*nodeAnswer) *table.Table {
 	}
 	t.TroubleFirst()
 	t.Condition = fmt.Sprintf("%d of %s may, each alone", len(answers)-held, check.Count(len(answers), "node"))
-	t.Danger = "" // a node that is needed is no fault
+	t.Danger, t.Harmless = "", true // a node that is needed is no fault
 	return t
 }
 

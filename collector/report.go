@@ -20,8 +20,11 @@ func (s *Set) Current(withTables bool) *report.Report {
 	p := s.picture()
 	result := s.newReport(p, func(r round) round { return r })
 	result.Changes = s.journal.recent()
-	for _, last := range p.rounds {
+	for i, last := range p.rounds {
 		result.AddFacts(last.Facts)
+		if withTables {
+			result.AddAreas(last.collector, s.runners[i].areas, last.Glance)
+		}
 		if withTables && last.Tables != nil {
 			result.Tables = append(result.Tables, slices.DeleteFunc(last.Tables(), func(t *table.Table) bool {
 				return len(t.Rows) == 0

@@ -34,6 +34,7 @@ type runner struct {
 	source  domain.Source
 	mirrors mirrors
 	hasSay  bool
+	areas   []domain.Area
 	log     *slog.Logger
 
 	mu   sync.Mutex

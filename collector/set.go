@@ -26,6 +26,7 @@ func New(ctx context.Context, hub *kube.Hub, config Config, log *slog.Logger) *S
 		if config.Runs(d.Name) {
 			r := newRunner(d.Name, d.Open(ctx, env), log)
 			r.hasSay = d.HasSay
+			r.areas = d.Areas
 			s.runners = append(s.runners, r)
 		}
 	}

@@ -13,8 +13,11 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "flux", Metrics: metrics, Open: open}
+	areas := []domain.Area{{Title: area, Place: 3, Anchor: "lists"}}
+	return domain.Domain{Name: "flux", Metrics: metrics, Areas: areas, Open: open}
 }
+
+const area = "Releases"
 
 func open(_ context.Context, env domain.Env) domain.Source {
 	return domain.Source{Read: newSource(env.Hub, env.Messages).read}
@@ -39,6 +42,9 @@ func (j *judgement) verdict() *domain.Verdict {
 	v.Facts.Releases = &j.releases
 	v.Metrics = j.sample
 	v.Tables = j.tables
+	v.Glance = func() domain.Glance {
+		return domain.Glance{area: {fmt.Sprintf("%d of %d Ready", j.releases.Ready, j.releases.Total)}}
+	}
 	return &v
 }
 

@@ -114,8 +114,10 @@ func (j *judgement) tables() []*table.Table {
 			state += ", version ahead"
 		}
 		unadopted := g.unadopted()
-		t.Add(unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead, g.Namespace, g.Cluster,
-			g.Name, state)
+		trouble := unadopted == nil || (*unadopted && g.State != statePending) || g.VersionAhead
+		row := t.Add(trouble, g.Namespace, g.Cluster, g.Name, state)
+		row.Grave = g.AtRisk
+		row.Aliases = []string{parentPrefix + g.Cluster + "-" + g.Name, childPrefix + g.Cluster + "-" + g.Name}
 	}
 	return []*table.Table{t.TroubleFirst()}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"cozystack-exporter/internal/central"
+	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/metric"
 	"cozystack-exporter/internal/table"
@@ -61,16 +62,35 @@ func (j *judgement) sample(s metric.Samples) {
 
 // tables lists each ovn-northd, and each subnet.
 func (j *judgement) tables() []*table.Table {
+	return []*table.Table{j.northdTable(), j.subnetTable()}
+}
+
+func (j *judgement) northdTable() *table.Table {
 	northd := table.New("northd", "ovn-northd", "POD", "STATE", "CONNECTED TO")
+	grave := slices.ContainsFunc(j.Findings, func(f check.Finding) bool {
+		return f.Check == check.OVNNorthdDown || f.Check == check.OVNNorthdStalled
+	})
 	for _, m := range j.members {
 		linked := slices.DeleteFunc([]string{"nb", "sb"}, func(db string) bool {
 			return !m.linked[central.Database(db)]
 		})
-		northd.Add(len(linked) < 2, m.Pod.Name, m.northd, cmp.Or(strings.Join(linked, ", "), "-"))
+		trouble := len(linked) < 2 || (grave && m.northd != standby)
+		northd.Add(trouble, m.Pod.Name, m.northd, cmp.Or(strings.Join(linked, ", "), "-")).Grave = grave
 	}
+	northd.TroubleFirst()
+	if slices.ContainsFunc(j.Gaps, func(gap domain.Gap) bool { return gap.Area == "northd" }) {
+		return northd.Unchecked()
+	}
+	if grave {
+		northd.Danger = string(check.Critical)
+	}
+	return northd
+}
+
+func (j *judgement) subnetTable() *table.Table {
 	subnets := table.New("subnets", "Subnets", "SUBNET", "FAMILY", "USED", "FREE")
 	for _, s := range j.families {
 		subnets.Add(s.free == 0, s.subnet, s.name, fmt.Sprintf("%.9g", s.used), fmt.Sprintf("%.9g", s.free))
 	}
-	return []*table.Table{northd.TroubleFirst(), subnets.TroubleFirst()}
+	return subnets.TroubleFirst()
 }

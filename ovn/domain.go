@@ -16,8 +16,11 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "ovn", Metrics: metrics, HasSay: true, Open: open}
+	areas := []domain.Area{{Title: area, Place: 1, Anchor: "databases"}}
+	return domain.Domain{Name: "ovn", Metrics: metrics, HasSay: true, Areas: areas, Open: open}
 }
+
+const area = "OVN leaders"
 
 func open(ctx context.Context, env domain.Env) domain.Source {
 	var judge func(context.Context) (*raft.Result, error)
@@ -45,6 +48,7 @@ func verdictOf(r *raft.Result) *domain.Verdict {
 	v.Facts.OVN = r.Databases
 	v.Facts.Databases = func() []*table.Table { return tablesOf(r.Databases) }
 	v.Metrics = func(s metric.Samples) { sample(s, r.Databases) }
+	v.Glance = func() domain.Glance { return domain.Glance{area: leadersOf(r.Databases)} }
 	return &v
 }
 

@@ -19,12 +19,25 @@ func tablesOf(databases []raft.Database) (tables []*table.Table) {
 		t := table.New(db.Name, titles[db.Name], "MEMBER", "ROLE", "STATUS", "SERVER", "TERM", "LEADER", "LAG")
 		t.Condition, t.Danger = conditionOf(db)
 		for _, m := range db.Members {
-			t.Add(len(m.Checks) > 0, cellsOf(m)...)
+			t.Add(len(m.Checks) > 0, cellsOf(m)...).Grave = m.Has(check.OVNStorageFailed)
 		}
 		t.Detail = matrixOf(db)
 		tables = append(tables, t)
 	}
 	return tables
+}
+
+// leadersOf has a line for each database.
+func leadersOf(databases []raft.Database) (lines []string) {
+	for _, db := range databases {
+		words, danger := conditionOf(db)
+		leader := slices.IndexFunc(db.Members, func(m raft.Member) bool { return m.View != nil && m.View.Leads() })
+		if leader >= 0 && danger != string(check.Critical) {
+			words = check.Label(db.Members[leader].Name)
+		}
+		lines = append(lines, db.Name+": "+words)
+	}
+	return lines
 }
 
 func conditionOf(d raft.Database) (text, danger string) {

@@ -16,7 +16,15 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "storage", Metrics: metrics, HasSay: true, Open: open}
+	areas := []domain.Area{{Title: area, Place: 4, Anchor: "lists"}}
+	return domain.Domain{Name: "storage", Metrics: metrics, HasSay: true, Areas: areas, Open: open}
+}
+
+const area = "Storage"
+
+func (j *judgement) glance() domain.Glance {
+	volumes := domain.Tally(j.states, stateUnavailable, stateDegraded, stateUnknown, stateInProgress, stateOK)
+	return domain.Glance{area: {"volumes: " + volumes[0]}}
 }
 
 func open(ctx context.Context, env domain.Env) domain.Source {
@@ -45,6 +53,7 @@ func (j *judgement) verdict() *domain.Verdict {
 	v.Summary = fmt.Sprintf("volumes: %d; satellites: %d; pools: %d", volumes, len(j.satellites), len(j.pools))
 	v.Metrics = j.sample
 	v.Tables = j.tables
+	v.Glance = j.glance
 	v.Say = j.say()
 	return &v
 }
@@ -88,19 +97,14 @@ func (j *judgement) volumeTable() *table.Table {
 	for _, row := range j.rows {
 		state := strings.TrimSuffix(strings.ReplaceAll(row.state, "_", " ")+": "+row.cause, ": ")
 		t.Add(row.state == stateDegraded || row.state == stateUnavailable,
-			row.claim.String(), state, check.List(nodesOf(row.disks)))
+			row.claim.String(), state, check.List(nodesOf(row.disks))).Grave = row.state == stateUnavailable
 	}
-	t.TroubleFirst()
-	if j.states[stateUnavailable] > 0 {
-		t.Danger = string(check.Critical)
-	}
-	return t
+	return t.TroubleFirst()
 }
 
 func (j *judgement) poolTable() *table.Table {
 	const gibibyte = 1 << 30
 	t := table.New("storage-pools", "Storage pools", "NODE", "POOL", "FREE")
-	atRisk := false
 	for _, key := range j.poolKeys() {
 		p := j.pools[key]
 		free := "unknown"
@@ -108,12 +112,7 @@ func (j *judgement) poolTable() *table.Table {
 			free = fmt.Sprintf("%.0f of %.0f GiB", p.free/gibibyte, p.total/gibibyte)
 		}
 		name, _ := p.trouble()
-		atRisk = atRisk || name == check.StoragePoolAtRisk
-		t.Add(name != "", key.node, key.name, free)
+		t.Add(name != "", key.node, key.name, free).Grave = name == check.StoragePoolAtRisk
 	}
-	t.TroubleFirst()
-	if atRisk {
-		t.Danger = string(check.Critical)
-	}
-	return t
+	return t.TroubleFirst()
 }

@@ -15,8 +15,14 @@ import (
 
 // Domain declares the collector.
 func Domain() domain.Domain {
-	return domain.Domain{Name: "workloads", Metrics: metrics, HasSay: true, Open: open}
+	areas := []domain.Area{
+		{Title: nodesArea, Place: 2, Checks: []check.Name{check.NodeDown}, Anchor: "list-nodes"},
+		domain.ApplicationsArea(),
+	}
+	return domain.Domain{Name: "workloads", Metrics: metrics, HasSay: true, Areas: areas, Open: open}
 }
+
+const nodesArea = "Nodes"
 
 func open(_ context.Context, env domain.Env) domain.Source {
 	return domain.Source{Read: newSource(env.Hub).read}
@@ -43,6 +49,7 @@ func (j *judgement) verdict() *domain.Verdict {
 	v.Summary = j.summary()
 	v.Metrics = j.sample
 	v.Tables = j.tables
+	v.Glance = j.glance
 	v.Say = j.say()
 	v.Facts.Applications = j.listApplications
 	v.Facts.HasNamespace = j.hasNamespace
@@ -78,12 +85,23 @@ func (j *judgement) stateOf(n *node) string {
 	}
 }
 
-func (j *judgement) sample(s metric.Samples) {
+func (j *judgement) countNodes() map[string]int {
 	nodes := map[string]int{nodeReady: 0, nodeInProgress: 0, nodeDown: 0}
 	for _, n := range j.nodes {
 		nodes[j.stateOf(n)]++
 	}
-	for state, count := range nodes {
+	return nodes
+}
+
+func (j *judgement) glance() domain.Glance {
+	return domain.Glance{
+		nodesArea:                       domain.Tally(j.countNodes(), nodeDown, nodeInProgress, nodeReady),
+		domain.ApplicationsArea().Title: domain.TallyApplications(j.listApplications()),
+	}
+}
+
+func (j *judgement) sample(s metric.Samples) {
+	for state, count := range j.countNodes() {
 		s.Add(nodesMetric, float64(count), state)
 	}
 	counts := map[string]*[3]int{}
@@ -107,7 +125,7 @@ func (j *judgement) tables() []*table.Table {
 		if n.cordoned {
 			state += ", cordoned"
 		}
-		nodes.Add(n.downAt(j.now), n.name, state)
+		nodes.Add(n.downAt(j.now), n.name, state).Grave = n.downAt(j.now)
 	}
 	return []*table.Table{nodes.TroubleFirst(), domain.TableOf(j.listApplications())}
 }

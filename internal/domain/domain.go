@@ -23,6 +23,8 @@ type Domain struct {
 	Metrics metric.Set
 	// HasSay is true if its verdicts have one about nodes, so that none may go down while it cannot see.
 	HasSay bool
+	// Areas are its lines on the page.
+	Areas []Area
 	// Open registers the watches. What it starts ends with the context.
 	Open func(context.Context, Env) Source
 }

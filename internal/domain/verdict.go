@@ -1,6 +1,8 @@
 package domain
 
 import (
+	"regexp"
+	"strings"
 	"time"
 
 	"cozystack-exporter/internal/check"
@@ -25,11 +27,12 @@ type Verdict struct {
 	Expires time.Time
 	Facts   Facts
 
-	// Metrics and Tables run when somebody asks, so that a change costs nothing that
+	// Metrics, Tables and Glance run when somebody asks, so that a change costs nothing that
 	// nobody looks at. The watches have moved on by then: they must read only what
-	// the verdict owns. Either may be nil.
+	// the verdict owns. Each may be nil.
 	Metrics func(metric.Samples)
 	Tables  func() []*table.Table
+	Glance  func() Glance
 	// Say is nil if the domain has none about nodes.
 	Say *Say
 }
@@ -93,11 +96,21 @@ type Application struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+var wordBoundary = regexp.MustCompile(`([A-Za-z])([A-Z][a-z])`)
+
+// ReleaseNames are the two ways in which Cozystack names an application's release after its kind.
+func (a Application) ReleaseNames() []string {
+	return []string{
+		strings.ToLower(a.Kind) + "-" + a.Name,
+		strings.ToLower(wordBoundary.ReplaceAllString(a.Kind, "$1-$2")) + "-" + a.Name,
+	}
+}
+
 // TableOf lists applications, those with trouble first.
 func TableOf(applications []Application) *table.Table {
 	t := table.New("applications", "Applications", "TENANT", "KIND", "NAME", "STATE", "NODES")
 	for _, a := range applications {
-		t.Add(a.State != check.Up, a.Namespace, a.Kind, a.Name, a.State, check.List(a.Nodes))
+		t.Add(a.State != check.Up, a.Namespace, a.Kind, a.Name, a.State, check.List(a.Nodes)).Aliases = a.ReleaseNames()
 	}
 	return t.TroubleFirst()
 }

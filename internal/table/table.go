@@ -4,6 +4,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 
 	"cozystack-exporter/internal/check"
 )
@@ -12,11 +13,13 @@ import (
 type Table struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
-	// Condition sums the table up. Danger is "warning" or "critical" if that is bad news.
+	// Condition sums the table up. Danger is "warning", "critical" or "unknown" if that is bad news.
 	Condition string   `json:"condition,omitempty"`
 	Danger    string   `json:"danger,omitempty"`
 	Columns   []string `json:"columns"`
 	Rows      []Row    `json:"rows"`
+	// Harmless is true if its rows with trouble are no faults.
+	Harmless bool `json:"-"`
 	// Detail is shown beneath it on the page.
 	Detail *Table `json:"-"`
 }
@@ -25,6 +28,10 @@ type Table struct {
 type Row struct {
 	Cells   []string `json:"cells"`
 	Trouble bool     `json:"trouble"`
+	// Grave is true if that trouble is a critical finding.
+	Grave bool `json:"-"`
+	// Aliases are other names that the page's filter finds it by.
+	Aliases []string `json:"-"`
 	// Marked are the columns that show the trouble. None means the first.
 	Marked []int `json:"-"`
 }
@@ -58,5 +65,21 @@ func (t *Table) TroubleFirst() *Table {
 	if len(troubled) > 0 {
 		t.Danger = string(check.Warning)
 	}
+	if slices.ContainsFunc(troubled, func(row Row) bool { return row.Grave }) {
+		t.Danger = string(check.Critical)
+	}
 	return t
+}
+
+// Unchecked says that its rows were read, but that nothing is claimed of them.
+func (t *Table) Unchecked() *Table {
+	t.Condition = fmt.Sprintf("%d listed, not checked", len(t.Rows))
+	t.Danger = "unknown"
+	return t
+}
+
+// HasTrouble reports whether anything in it is wrong.
+func (t *Table) HasTrouble() bool {
+	troubled := slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Trouble })
+	return t.Danger != "" || (troubled && !t.Harmless) || (t.Detail != nil && t.Detail.HasTrouble())
 }

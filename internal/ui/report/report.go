@@ -65,6 +65,7 @@ type Report struct {
 	Tables    []*table.Table `json:"tables,omitempty"`
 
 	policy Policy
+	areas  []areaLine
 	// roots has the identity of each open finding that others follow from.
 	roots map[string]bool
 }

@@ -28,6 +28,7 @@ func (r *Report) Narrow(tenant string, facts domain.Facts) {
 				r.Applications = append(r.Applications, app)
 			}
 		}
+		r.areas = []areaLine{{Area: domain.ApplicationsArea(), Words: domain.TallyApplications(r.Applications)}}
 	}
 }
 
@@ -85,7 +86,8 @@ func withoutOthers(f check.Finding, tenant string) check.Finding {
 func (r *Report) applicationTable() *table.Table {
 	t := table.New("applications", "Applications of "+r.Tenant, "TENANT", "KIND", "NAME", "STATE", "NODES", "REASON")
 	for _, a := range r.Applications {
-		t.Add(a.State != check.Up, a.Namespace, a.Kind, a.Name, a.State, check.List(a.Nodes), a.Reason)
+		t.Add(a.State != check.Up, a.Namespace, a.Kind, a.Name, a.State, check.List(a.Nodes), a.Reason).
+			Aliases = a.ReleaseNames()
 	}
 	return t.TroubleFirst()
 }

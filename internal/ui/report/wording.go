@@ -159,7 +159,8 @@ func weightOf(step check.Step) string {
 
 func (c Change) String() string {
 	if c.Check == "" {
-		return "the " + c.Collector + " collector is " + c.Change
+		states := map[string]string{OK: "can see", Absent: "finds its subject not installed", Failed: "cannot see"}
+		return "the " + c.Collector + " collector " + states[c.Change]
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s %s %s", c.Change, c.Check, c.Labels))
 }
