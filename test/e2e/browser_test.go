@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
 	"cozystack-exporter/test/lab"
@@ -22,8 +22,10 @@ import (
 
 var screenshots = flag.String("screenshots", "", "keep the screenshots of the status page in this directory")
 
-// The widths of the screens that are tried.
-const laptop, phone = 1240, 375
+// screen is the part of one that a browser leaves to the page.
+type screen struct{ width, height int }
+
+var phone, laptop = screen{390, 664}, screen{1024, 640}
 
 // tab is a page in Chromium.
 type tab struct {
@@ -75,9 +77,32 @@ func openPage(t *testing.T, daemon *lab.Daemon) tab {
 	return page
 }
 
-func (p tab) resize(width int) {
+func (p tab) resize(s screen) {
 	lab.Check(p.t,
-		p.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: width, Height: 1000, DeviceScaleFactor: 1}))
+		p.SetViewport(&proto.EmulationSetDeviceMetricsOverride{Width: s.width, Height: s.height, DeviceScaleFactor: 1}))
+	p.await(fmt.Sprint("innerWidth == ", s.width))
+}
+
+// onEachScreen ends with the laptop.
+func (p tab) onEachScreen(try func(screen)) {
+	for _, s := range []screen{phone, laptop} {
+		p.resize(s)
+		try(s)
+	}
+}
+
+// visit opens a route, and waits until the page has a selector.
+func (p tab) visit(route, selector string) {
+	p.value(fmt.Sprintf(`document.body.id = 'left', location.assign(%q)`, route))
+	p.await(fmt.Sprintf(`!$('#left') && document.readyState == 'complete' && $(%q)`, selector))
+}
+
+// typeFilter replaces the text of the filter.
+func (p tab) typeFilter(text string) {
+	p.click("#filter")
+	p.value(`$('#filter').select()`)
+	lab.Check(p.t, p.Keyboard.Type(input.Backspace))
+	lab.Check(p.t, p.InsertText(text))
 }
 
 func (p tab) eval(expression string) (string, error) {
@@ -127,15 +152,24 @@ func (p tab) prefer(scheme string) {
 		}.Call(p))
 }
 
-// requireFit tries both widths, and keeps a picture of each. Only a code block or a table's own frame may scroll
-// sideways.
+// requireFit tries both screens, and keeps pictures. Only a table's own frame may scroll sideways,
+// also with text of twice the size, and a finger must be able to hit each control.
 func (p tab) requireFit(name string) {
 	p.t.Helper()
-	for _, width := range []int{phone, laptop} {
-		p.resize(width)
-		p.await(fmt.Sprintf(`innerWidth == %d && document.documentElement.scrollWidth <= innerWidth &&
-all('.members td, h1, h3, .copy').every(e => e.getBoundingClientRect().right <= innerWidth)`, width))
-		lab.WriteFile(p.t, cmp.Or(*screenshots, p.t.TempDir()), fmt.Sprintf("%s-%d.png", name, width),
-			string(lab.Must(p.Screenshot(width == phone, nil))(p.t)))
-	}
+	const fits = `document.documentElement.scrollWidth <= innerWidth`
+	p.onEachScreen(func(s screen) {
+		p.value(`document.documentElement.style.fontSize = '200%'`)
+		p.await(fits)
+		p.value(`document.documentElement.style.fontSize = ''`)
+		p.await(fits + ` && all('nav a, h3 a, dt a, summary, button, input').filter(e => e.checkVisibility())` +
+			`.every(e => e.offsetHeight >= 44 && e.offsetWidth >= 44)`)
+		if *screenshots == "" {
+			return
+		}
+		for _, scheme := range []string{"dark", "light"} {
+			p.prefer(scheme)
+			lab.WriteFile(p.t, *screenshots, fmt.Sprintf("%s-%d-%s.png", name, s.width, scheme),
+				string(lab.Must(p.Screenshot(true, nil))(p.t)))
+		}
+	})
 }

@@ -11,14 +11,14 @@ import (
 	"cozystack-exporter/test/lab"
 )
 
-func startPage(t *testing.T) (*lab.Cluster, *lab.Central, *lab.Daemon, tab) {
+func startPage(t *testing.T) (*lab.Cluster, *lab.KubeOVN, *lab.Daemon, tab) {
 	cluster := lab.StartHealthyCluster(t)
 	network := lab.StartKubeOVN(lab.StartCentral(t, cluster,
 		lab.CentralOptions{Namespace: "cozy-kubeovn", RealNames: true}))
 	daemon := lab.Launch(t, cluster.Command(string(exporter()), "--ovn.interval=1s"),
 		lab.FreeAddress(t)).Await("/-/ready")
 	awaitHealthy(t, daemon)
-	return cluster, network.Central, daemon, openPage(t, daemon)
+	return cluster, network, daemon, openPage(t, daemon)
 }
 
 func TestThePageUpdatesInPlace(t *testing.T) {
@@ -26,7 +26,6 @@ func TestThePageUpdatesInPlace(t *testing.T) {
 	cluster, central, daemon, page := startPage(t)
 	page.await(
 		`document.title.startsWith('OK') && !$('.wrong') && $('#list-tenants').textContent.includes('tenant-shop')`)
-	page.requireFit("healthy")
 
 	cluster.BreakCertManager(t)
 	page.await(`$('#findings')?.textContent.includes('ImagePullBackOff') && $('#list-chains')`)
@@ -49,6 +48,7 @@ func TestThePageUpdatesInPlace(t *testing.T) {
 	if copied := page.clipboard(); strings.TrimSpace(copied)+"\n" != report.Findings[0].Commands() {
 		t.Errorf("copied %q", copied)
 	}
+	page.await(`getSelection().toString().includes('cluster/kick') && $('.copy').textContent == 'Copy'`)
 	page.await(`all('#findings p').filter(e => e.textContent.includes('WARNING')).map(e => ` +
 		`getComputedStyle(e).fontWeight >= 600).join() == 'true'`)
 	page.await(`all('#collectors tr').filter(e => /^(ovn|flux)$/.test(e.cells[0].textContent)).map(e => ` +
@@ -78,6 +78,10 @@ func TestThePageShowsDangerAndItsOwnAge(t *testing.T) {
 	central.Break(lab.FaultNamed(t, "quorum-lost"))
 	page.await(`all('#databases .critical').some(e => e.textContent.includes('NO QUORUM') && ` +
 		`getComputedStyle(e).fontWeight >= 600)`)
+	page.await(`$('#db-nb').open && $('#overview').textContent.includes('sb: NO QUORUM')`)
+	page.await(`$('#list-northd summary').textContent.includes('not checked')`)
+	cluster.Apply(t, lab.PoolAtRisk()...)
+	page.await(`$('#list-pools summary .critical') && $('#list-pools .grave')`)
 	page.requireFit("critical")
 
 	daemon.Signal(syscall.SIGSTOP)
@@ -93,7 +97,7 @@ func TestThePageShowsDangerAndItsOwnAge(t *testing.T) {
 	page.requireFit("blind")
 }
 
-func TestThePageGroupsFiltersAndKeepsHostileTextAsText(t *testing.T) {
+func TestThePageGroupsAndKeepsHostileTextAsText(t *testing.T) {
 	t.Parallel()
 	cluster, _, _, page := startPage(t)
 	cluster.Apply(t, append(lab.HostileObjects(), lab.DriftedTenant())...)
@@ -107,10 +111,6 @@ func TestThePageGroupsFiltersAndKeepsHostileTextAsText(t *testing.T) {
 	page.await(`document.body.innerText.includes('<img src=x') && !$('img') && $('#list-tenants tbody ` +
 		`td').className == 'wrong'`)
 	page.requireFit("hostile")
-
-	page.click("#filter")
-	lab.Check(t, page.InsertText("tenant-shop drift"))
-	page.await(`all('.list tbody tr').filter(e => !e.hidden).map(e => e.cells[0].textContent).join() == 'tenant-shop'`)
 }
 
 func TestClientsThatNeverReadHoldNobodyUp(t *testing.T) {

@@ -146,5 +146,14 @@ func DriftedTenant() Object {
 	return ValuesSecret("tenant-shop", HandedDown("old.example.org", Object{"root-host": "example.org"}))
 }
 
+// NewDriftedTenant is a further child of that root, with the same fault.
+func NewDriftedTenant(name string) []Object {
+	cluster := Object{"root-host": "example.org"}
+	return []Object{
+		ValuesSecret(name, HandedDown("old.example.org", cluster)),
+		Tenant("tenant-root", name, HandedDown("example.org", cluster), Object{}),
+	}
+}
+
 // PoolAtRisk takes the keep annotation off the pool of HealthyCozystack.
 func PoolAtRisk() []Object { return Pool{"tenant-shop", "prod", "web"}.Objects(true, false) }

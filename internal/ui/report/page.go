@@ -19,7 +19,7 @@ import (
 const (
 	maxInGroup = 25
 	maxRows    = 3000
-	// maxOpen is the size up to which a group or a table starts unfolded.
+	// maxOpen is the size up to which a group, or a table with trouble, starts unfolded.
 	maxOpen = 5
 )
 
@@ -70,11 +70,14 @@ func NewPage(links PageLinks) *Page {
 		"entries":  func(all []*entry) excerpt[*entry] { return excerptOf(all, maxInGroup) },
 		"accepted": func(all []check.Accepted) excerpt[check.Accepted] { return excerptOf(all, maxRows) },
 		"rows":     func(t *table.Table) excerpt[table.Row] { return excerptOf(t.Rows, maxRows) },
-		"marked": func(row table.Row, column int) bool {
-			return slices.Contains(row.Marked, column) || (row.Trouble && len(row.Marked) == 0 && column == 0)
-		},
+		"marked":   isMarked,
+		"join":     strings.Join,
 	}
 	return &Page{template: template.Must(template.New("page").Funcs(functions).Parse(pageSource)), links: links}
+}
+
+func isMarked(row table.Row, column int) bool {
+	return slices.Contains(row.Marked, column) || (row.Trouble && len(row.Marked) == 0 && column == 0)
 }
 
 func (l PageLinks) runbookOf(f check.Finding) string {
@@ -105,7 +108,7 @@ func (p *Page) Write(out io.Writer, r *Report) error {
 		tables = []*table.Table{r.applicationTable()}
 	}
 	return p.template.ExecuteTemplate(out, "status", map[string]any{
-		"Tables": tables,
+		"Tables": tables, "Overview": r.overview(), "Incomplete": r.isIncomplete(),
 		"Report": r, "Links": p.links, "Groups": r.groups(), "CollectorRows": r.collectorRows(),
 		"Rest": strings.TrimPrefix(r.Headline, strings.ToUpper(r.Status)),
 	})

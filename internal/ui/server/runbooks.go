@@ -33,13 +33,19 @@ func (h runbookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, raw := strings.CutSuffix(r.PathValue("page"), ".md")
 	source, err := runbooks.Files.ReadFile(name + ".md")
 	w.Header().Add("Vary", "Accept")
+	forBrowser := strings.Contains(r.Header.Get("Accept"), "text/html")
 	switch {
 	case r.PathValue("page") == "":
-		source = runbookIndex()
-	case err != nil:
-		http.NotFound(w, r)
+		source = runbookIndex("# Runbooks")
+	case err != nil && (!forBrowser || strings.Contains(name, "/")):
+		http.Error(w, "there is no such runbook; /runbooks/ lists them", http.StatusNotFound)
 		return
-	case raw && !strings.Contains(r.Header.Get("Accept"), "text/html"):
+	case err != nil:
+		name = ""
+		source = runbookIndex("# No such runbook\n\nThis version of the exporter has none of that name. It has these:")
+		setHeaders(w, htmlType)
+		w.WriteHeader(http.StatusNotFound)
+	case raw && !forBrowser:
 		setHeaders(w, "text/plain; charset=utf-8")
 		_, _ = w.Write(source)
 		return
@@ -62,8 +68,9 @@ func (h runbookHandler) writePage(w http.ResponseWriter, name check.Name, source
 	if err := markdown.Convert(source, &body); err != nil {
 		return err
 	}
-	withButtons := strings.ReplaceAll(body.String(), "<pre>", `<button class="copy" type="button">Copy</button><pre>`)
-	heading, rest, _ := strings.Cut(withButtons, "\n")
+	dressed := strings.NewReplacer("<pre>", `<button class="copy" type="button">Copy</button><pre>`,
+		"<table>", `<div class="frame"><table class="stacks">`, "</table>", "</table></div>").Replace(body.String())
+	heading, rest, _ := strings.Cut(dressed, "\n")
 	d, known := check.Lookup(name)
 	setHeaders(w, htmlType)
 	// goldmark escapes all text and drops raw HTML, so its output can be trusted.
@@ -117,8 +124,8 @@ func (h runbookHandler) settings(name check.Name, findings []check.Finding, quer
 	return settings
 }
 
-func runbookIndex() []byte {
-	index := []byte("# Runbooks\n\n| check | severity | meaning |\n|---|---|---|\n")
+func runbookIndex(lead string) []byte {
+	index := []byte(lead + "\n\n| check | severity | meaning |\n|---|---|---|\n")
 	for _, d := range check.Catalogue() {
 		index = fmt.Appendf(index, "| [%s](%[1]s) | %s | %s |\n", d.Name, d.Severity, d.Summary)
 	}
