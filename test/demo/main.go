@@ -45,14 +45,23 @@ func run(t lab.T, exporter, faultName string) {
 	daemon := lab.Launch(t, cluster.Command(exporter), address(t)).Await("/-/ready")
 	monitoring := lab.StartMonitoring(t, daemon)
 
+	if faultName == "api-server-down" {
+		cluster.APIServer.Kill()
+	}
+
 	fmt.Println()
 	once := cluster.Command(exporter, "--once")
-	once.Stdout = os.Stdout
+	once.Stdout, once.Stderr = os.Stdout, os.Stdout
 	_ = once.Run() // its exit status is the verdict
 	fmt.Printf("\nStatus page   %s\nPrometheus    %s\nAlertmanager  %s\n", daemon.URL("/"),
 		monitoring.PrometheusURL, monitoring.AlertmanagerURL+"/api/v2/alerts") // Debian's Alertmanager has no UI
-	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n\n"+
-		"Ctrl-C stops and removes everything.\n", cluster.Kubeconfig, lab.Path(".tools", "bin"))
+	fmt.Printf("\nTo try a remedy in another terminal:\n  export KUBECONFIG=%s PATH=$PATH:%s\n",
+		cluster.Kubeconfig, lab.Path(".tools", "bin"))
+	if faultName != "api-server-down" {
+		fmt.Printf("To freeze the API server, and to thaw it:\n  kill -STOP %d\n  kill -CONT %[1]d\n",
+			cluster.APIServer.ID())
+	}
+	fmt.Println("\nCtrl-C stops and removes everything.")
 	for faultName != "pod-gone" && faultName != "wrong-label" { // which the controllers would repair
 		time.Sleep(settleTime)
 		central.Reconcile()
@@ -61,7 +70,7 @@ func run(t lab.T, exporter, faultName string) {
 
 func faultOf(t lab.T, name string) func(*lab.Cluster, *lab.KubeOVN) {
 	switch name {
-	case "", "volume-degraded", "volume-no-quorum":
+	case "", "api-server-down", "volume-degraded", "volume-no-quorum":
 		return nil
 	case "tenant-drift":
 		return func(c *lab.Cluster, _ *lab.KubeOVN) { c.Apply(t, lab.DriftedTenant()) }

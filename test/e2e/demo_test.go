@@ -5,8 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"cozystack-exporter/test/lab"
 )
@@ -41,6 +44,12 @@ func TestTheDemoShowsItsFaultAndLeavesNothingBehind(t *testing.T) {
 	for _, url := range urls {
 		lab.Must(lab.Fetch(url))(t)
 	}
+
+	// It outlasts its API server, for longer than one pass of the controllers that it plays.
+	apiServer := regexp.MustCompile(`kill -STOP (\d+)`).FindStringSubmatch(printed)[1]
+	lab.Check(t, syscall.Kill(lab.Must(strconv.Atoi(apiServer))(t), syscall.SIGKILL))
+	time.Sleep(15 * time.Second)
+	requireContains(t, lab.Must(lab.Fetch(urls[0]))(t), "cannot reach the API server")
 
 	lab.Check(t, demo.Process.Signal(os.Interrupt))
 	lab.Check(t, demo.Wait())

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -168,10 +169,13 @@ func (c *Central) Heal() {
 }
 
 // Relabel does one pass of Kube-OVN's leader checker.
-func (c *Central) Relabel() {
+func (c *Central) Relabel() { Check(c.t, c.tryRelabel()) }
+
+func (c *Central) tryRelabel() (err error) {
 	for _, m := range c.Members {
-		m.label(m.NB.Is("leader"), m.SB.Is("leader"))
+		err = errors.Join(err, m.label(m.NB.Is("leader"), m.SB.Is("leader")))
 	}
+	return err
 }
 
 // Reconcile does one pass of the controllers and of Kube-OVN's start script: a
@@ -192,7 +196,7 @@ func (c *Central) Reconcile() {
 		})
 		m.Northd.Start()
 	}
-	c.Relabel()
+	_ = c.tryRelabel() // as the controllers do, it outlasts an API server that is away
 }
 
 // Processes counts the commands that exec has left running in all pods.

@@ -149,6 +149,9 @@ func serve(t T, cmd *exec.Cmd, log string) *Process {
 // Signal sends a signal.
 func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
 
+// ID is its number.
+func (p *Process) ID() int { return p.cmd.Process.Pid }
+
 // Kill ends the process, and waits for that.
 func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)

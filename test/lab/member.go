@@ -119,10 +119,11 @@ func (m *Member) DeletePod() {
 	m.stop()
 }
 
-func (m *Member) label(nb, sb bool) {
+func (m *Member) label(nb, sb bool) error {
 	err := m.central.cluster.patch(m.pod(),
 		YAML(`metadata: {labels: {ovn-nb-leader: "%t", ovn-sb-leader: "%t"}}`, nb, sb))
-	if !apierrors.IsNotFound(err) {
-		Check(m.central.t, err)
+	if apierrors.IsNotFound(err) {
+		return nil
 	}
+	return err
 }
