@@ -137,7 +137,7 @@ func savedForms() map[string]string {
 			`status: {conditions: [{type: Ready, status: "False", message: "dependency 'shop/db' is not ready"}]}}` +
 			"\n",
 		"describe":                    described,
-		"describe without its Events": described[:strings.Index(described, "Events:")],
+		"describe without its Events": strings.Split(described, "Events:")[0],
 		"flux get":                    fluxTable,
 		"flux get, grep False":        strings.SplitAfter(fluxTable, "\n")[2],
 		"an old flux get":             oldFluxTable,
@@ -217,7 +217,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		{whole[:len(whole)-4], "truncated"},
 		{whole[:len(whole)/2], "truncated"},
 		{plainTar[:2*tarBlock], "ends between two files"},
-		{described[:strings.Index(described, "  Observed")], "it is cut off"},
+		{strings.Split(described, "  Observed")[0], "it is cut off"},
 		{"Error from server (Forbidden): helmreleases is forbidden\n", "a read that failed"},
 		{`{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`, "a read that failed"},
 		{strings.Repeat("\n", maxOtherLines+1), "limit of 500000 lines"},
