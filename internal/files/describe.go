@@ -39,6 +39,7 @@ func (r *reading) readDescription(content, margin string) (length int, err error
 	if !d.isWhole() {
 		return 0, errors.New("it is cut off before the end of its conditions")
 	}
+	r.covers = false // people describe what fails
 	raw := d.encode()
 	object, _ := kube.Decode[document](raw)
 	object.Described = true

@@ -17,7 +17,7 @@ const (
 
 var (
 	kubectlPattern = regexp.MustCompile(rowStart + ageColumn + `(?:$| ` + readyColumn + `)`)
-	// flux get has REVISION and SUSPENDED before READY and MESSAGE. Before Flux 0.28 it had them last.
+	// flux get has REVISION and SUSPENDED before READY and MESSAGE. Older versions have them last.
 	fluxPattern    = regexp.MustCompile(rowStart + revisionColumn + `(True|False) ` + readyColumn)
 	oldFluxPattern = regexp.MustCompile(rowStart + readyColumn)
 	oldFluxEnd     = regexp.MustCompile(`(?: v?\d+\.\d+\.\S+)? (True|False)$`)

@@ -85,8 +85,8 @@ func TestFilesGiveTheFindingsOfTheLiveCluster(t *testing.T) {
 		cluster.Apply(t, randomReleases(seed)...)
 	}
 	live, _ := exporter().Once(t, only("flux", "--kubeconfig="+cluster.Kubeconfig)...)
-	for _, format := range []string{"yaml", "json"} {
-		saved := lab.WriteFile(t, t.TempDir(), "saved", cluster.Shell(t, "kubectl get helmreleases -A -o "+format))
+	for _, format := range []string{"get -o yaml", "get -o json", "describe"} {
+		saved := lab.WriteFile(t, t.TempDir(), "saved", cluster.Shell(t, "kubectl "+format+" helmreleases -A"))
 		if report, _ := exporter().Once(t, only("flux", "--from-file="+saved)...); len(live.Findings) < 15 ||
 			!reflect.DeepEqual(verdicts(report), verdicts(live)) {
 			t.Errorf("%s:\n%v\nlive:\n%v", format, verdicts(report), verdicts(live))

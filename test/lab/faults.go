@@ -56,7 +56,7 @@ func Faults() []Fault {
 			m.Each(func(d *Database) { Must(d.Appctl("cluster/leave", d.Schema()))(c.t) })
 		}, both("OVNMemberNotInCluster"), nil},
 		{"wrong-label", func(_ *Central, leader, m, _ *Member) {
-			Check(c.t, errors.Join(leader.label(false, false), m.label(true, true)))
+			Check(m.central.t, errors.Join(leader.label(false, false), m.label(true, true)))
 		}, both("OVNLeaderLabelWrong"), nil},
 		{"backlog", func(c *Central, leader, _, m *Member) {
 			c.Isolate(m)
