@@ -9,9 +9,7 @@ import (
 var (
 	// yamlStart matches the first line of an object. kubectl sorts keys, but people do not.
 	yamlStart = regexp.MustCompile(`^(- )?(\{ ?)?["']?(apiVersion|kind|metadata|items)["']?:(\s|$)`)
-	// jsonStart leaves out a line of a log, which has no key of an object.
-	jsonStart = regexp.MustCompile(`^(?:\{\s*\n\s*"|(\[\s*)+\{\s*"|\[\s*\[\s*[\[\]]|` +
-		`\{ *(".*)?"(apiVersion|kind|metadata|items)")`)
+	jsonStart = regexp.MustCompile(`^(?:(\[\s*)*\{\s*"|\[\s*\[\s*[\[\]])`)
 )
 
 // startSize is how much of a text shows whether a document begins there.

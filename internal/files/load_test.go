@@ -123,11 +123,12 @@ func savedForms() map[string]string {
 	rows := strings.SplitAfter(releaseTable, "\n")
 	older := strings.NewReplacer("generation: 2", "generation: 1", "is not ready", "is older").Replace(release)
 	return map[string]string{
-		"YAML":         release,
-		"JSON":         asJSON,
-		"a JSON array": "[" + asJSON + "]",
-		"a table":      releaseTable,
-		"a List":       "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
+		"YAML":                     release,
+		"JSON":                     asJSON,
+		"JSON with its spec first": `{"spec": {"a": "` + strings.Repeat("x", startSize) + `"}, ` + asJSON[1:],
+		"a JSON array":             "[" + asJSON + "]",
+		"a table":                  releaseTable,
+		"a List":                   "apiVersion: v1\nitems:\n- " + prefixed("  ", release)[2:] + "kind: List\n",
 		"a typed list": `{"kind": "HelmReleaseList", "apiVersion": "helm.toolkit.fluxcd.io/v2", "items": [{` +
 			strings.SplitAfter(asJSON, `"HelmRelease",`)[1] + "]}",
 		"a long list": "kind: List\napiVersion: v1\nitems:\n  - " + prefixed("    ", release)[4:] +
