@@ -75,8 +75,23 @@ func (s *Set) newReport(p picture, view func(round) round) *report.Report {
 	if saved := s.config.Files; saved != nil {
 		result.Files = saved.Summary()
 		result.Unread = saved.Unread()
+	} else if isOtherCluster(p.rounds) {
+		result.CannotTell = append(result.CannotTell, "neither Cozystack nor Kube-OVN is installed in this cluster")
 	}
 	return result
+}
+
+// isOtherCluster is true if collectors looked for their subjects, and only what every Kubernetes has is there.
+func isOtherCluster(rounds []round) bool {
+	absent := 0
+	for _, r := range rounds {
+		if r.state() == report.Absent {
+			absent++
+		} else if !r.AnyCluster {
+			return false
+		}
+	}
+	return absent > 0 && absent < len(rounds)
 }
 
 // within keeps of a round's work and gaps what concerns a tenant. Notes can name any other.

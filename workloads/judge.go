@@ -2,10 +2,12 @@ package workloads
 
 import (
 	"slices"
+	"strings"
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/domain"
 	"cozystack-exporter/internal/kube"
+	"cozystack-exporter/internal/tenancy"
 )
 
 // judgement is a verdict in the making, with what its metrics and tables show.
@@ -28,6 +30,9 @@ func judge(w world, namespaces []*assessment) *judgement {
 	for _, a := range namespaces {
 		j.take(a)
 	}
+	j.AnyCluster = !slices.ContainsFunc(namespaces, func(a *assessment) bool {
+		return strings.HasPrefix(a.namespace, "cozy-") || tenancy.IsTenant(a.namespace)
+	})
 	j.addHitsOfEtcds()
 	j.judgeNodes()
 	check.Sort(j.Findings)

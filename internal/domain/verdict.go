@@ -23,6 +23,8 @@ type Verdict struct {
 	Excuses []check.Thing
 	// Doubt says why the verdict, though it stands, must not pass. It gives exit status 3.
 	Doubt string
+	// AnyCluster is true if all that it saw is in every Kubernetes, so that it does not show this to be the right one.
+	AnyCluster bool
 	// Expires is when time alone changes the verdict, or zero.
 	Expires time.Time
 	Facts   Facts

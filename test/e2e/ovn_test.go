@@ -176,8 +176,13 @@ func TestTheProbeAlsoWorksOverSPDY(t *testing.T) {
 
 func TestPlainKubeOVNIsQuietlyHealthy(t *testing.T) {
 	t.Parallel()
-	central, _ := startOVN(t, lab.CentralOptions{})
-	flags := ovnFlags(plainCluster(), central)
+	cluster := lab.StartCluster(t)
+	cluster.Put(t, lab.Node("any", "True", time.Hour))
+	// Before that, it is some other cluster, as after a wrong --context.
+	if report, exit := exporter().Once(t, "--kubeconfig="+cluster.ExporterKubeconfig); exit != 3 {
+		t.Errorf("exit status %d: %s", exit, report.Headline)
+	}
+	flags := ovnFlags(cluster, lab.StartCentral(t, cluster, lab.CentralOptions{}))
 	report, _ := awaitFault(t, flags, lab.Fault{})
 	states := ""
 	for _, name := range []string{"ovn", "tenants", "migration", "flux", "platform"} {
