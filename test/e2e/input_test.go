@@ -31,7 +31,8 @@ func TestAClusterThatCannotBeReadGivesOneLineAndExit3(t *testing.T) {
 			"{token: x}")),
 		"rejected the credentials":                          live(stranger),
 		"permission to list pods in namespace cozy-kubeovn": live(rightless),
-		"--ovn.namespace=kube-system":                       live(cluster.Kubeconfig, "--ovn.namespace=elsewhere"),
+		"--ovn.namespace=kube-system": live(cluster.Kubeconfig, "--ovn.namespace=elsewhere",
+			"--no-collector.workloads"),
 		"--web.config.file": {"--kubeconfig=" + cluster.Kubeconfig, "--log.level=error",
 			"--web.config.file=" + dir + "/none"},
 	} {
@@ -72,8 +73,8 @@ func TestTheDaemonOutlivesAnAPIServerThatIsNotThere(t *testing.T) {
 	requireContains(t, daemon.Get("/-/healthy"), "healthy")
 	requireContains(t, daemon.Get("/metrics"), `cozystack_exporter_collector_success{collector="ovn"} 0`)
 	requireContains(t, daemon.Get("/report.json"), `"status": "unknown"`, `"findings": []`)
-	if log := daemon.Log(); strings.Count(log, `"msg":"collector failed"`) != 6 {
-		t.Errorf("want one line for each of the six collectors:\n%s", log)
+	if log := daemon.Log(); strings.Count(log, `"msg":"collector failed"`) != 8 {
+		t.Errorf("want one line for each of the eight collectors:\n%s", log)
 	}
 	daemon.Terminate()
 }

@@ -161,6 +161,7 @@ func TestRevokedAccessTakesEffectAndIsOutlived(t *testing.T) {
 	in := install(t)
 	in.InstallCRDs(t)
 	daemon, other := startPair(t, "--kubeconfig="+in.kubeconfig)
+	in.revokeStorage(t)
 	_, restore := in.revoke(t, func(r right) bool { return r.resource == "pods/exec" || r.resource == "secrets" })
 	began := time.Now()
 	awaitState(t, daemon, "failed", "secrets named cozystack-values", "tenants")

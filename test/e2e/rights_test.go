@@ -75,6 +75,11 @@ func (in *installation) revoke(t *testing.T, revoked func(right) bool) (granted 
 	return rightsOf(slices.Concat(local, global)), func() { write(local, global) }
 }
 
+// revokeStorage takes away the right to exec that, without LINSTOR's namespace, would stand in for OVN's.
+func (in *installation) revokeStorage(t *testing.T) {
+	in.Shell(t, "kubectl get clusterroles -o name | grep -e '"+release+".*-storage' | xargs kubectl delete")
+}
+
 // grantedRights leaves out the kinds of application, of which the lab's apps API serves only some.
 func (in *installation) grantedRights(t *testing.T) []right {
 	granted, _ := in.revoke(t, func(right) bool { return false })
@@ -135,8 +140,7 @@ func TestAMissingRightIsExitStatus3AndIsNamed(t *testing.T) {
 	t.Parallel()
 	in := install(t)
 	in.needEverything(t)
-	// Without LINSTOR's namespace, the right to exec there is granted for all, and would stand in for OVN's.
-	in.Shell(t, "kubectl get clusterroles -o name | grep -e '"+release+".*-storage' | xargs kubectl delete")
+	in.revokeStorage(t)
 	granted := in.grantedRights(t)
 	for _, missing := range granted {
 		// Each resource is taken away once. A right by name means nothing beside one to all of its kind.

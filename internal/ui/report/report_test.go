@@ -86,7 +86,8 @@ func TestManyFindingsAndOneOutageAreEachSaidOnce(t *testing.T) {
 		!strings.Contains(text.String(), "tenants    warning") {
 		t.Error(&text)
 	}
-	if strings.Count(text.String()+page.String(), outage.Error) != 2 || strings.Count(page.String(), "<details") != 2 {
+	if strings.Count(text.String()+page.String(), outage.Error) != 2 ||
+		strings.Count(page.String(), `<details id="n`) != 2 {
 		t.Error(&text, &page)
 	}
 }
