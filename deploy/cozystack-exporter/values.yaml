@@ -79,7 +79,7 @@ probes:
   liveness: {periodSeconds: 20, timeoutSeconds: 5, failureThreshold: 3}
   readiness: {periodSeconds: 5, timeoutSeconds: 5, failureThreshold: 3}
 
-# Enough for 10,000 HelmReleases: see docs/performance.md.
+# Enough for 30,000 pods and 10,000 HelmReleases: see docs/performance.md.
 resources:
   requests: {cpu: 50m, memory: 128Mi}
   limits: {memory: 256Mi}
