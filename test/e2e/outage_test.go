@@ -65,7 +65,8 @@ func TestAnAPIServerOutageIsAdmittedAndOutlived(t *testing.T) {
 			daemon, other := startPair(t, ovnFlags(cluster, central)...)
 			cluster.APIServer.Signal(outage.signal)
 			began := time.Now()
-			awaitState(t, daemon, "failed", "", "ovn", "network", "tenants", "migration", "flux", "platform")
+			awaitState(t, daemon, "failed", "",
+				"ovn", "network", "tenants", "migration", "flux", "workloads", "storage", "platform")
 			t.Logf("all collectors had failed after %s", time.Since(began).Round(time.Second))
 			for series := range daemon.Metrics() {
 				if strings.HasPrefix(series, "cozystack_") && !strings.HasPrefix(series, "cozystack_exporter_") {
