@@ -53,10 +53,11 @@ bench:
 	test/setup.sh bench
 	go test -p=1 ./ovn ./storage ./workloads ./test/bench -run='^$$' -bench='$(or $(BENCH),.)' -benchtime=1x -timeout=1h
 
+# The linter's cached results name files by absolute path, so two checkouts must not share them.
 lint:
 	test/setup.sh lint
 	go vet ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' golangci-lint run
 
 generate:
 	test/setup.sh helm
