@@ -119,6 +119,8 @@ func TestAnExpiredWatchIsNoFailure(t *testing.T) {
 	api.watch.Store(func(w http.ResponseWriter, r *http.Request) {
 		if api.lists.Load() < 4 {
 			sends(`{"type":"ERROR","object":{"kind":"Status","code":410,"reason":"Expired"}}`)(w, r)
+		} else {
+			sends()(w, r)
 		}
 	})
 	eventually(t, func() bool {
