@@ -7,12 +7,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/collectors/version"
 	"github.com/prometheus/common/expfmt"
+	"golang.org/x/sync/singleflight"
 
 	"cozystack-exporter/internal/compress"
 )
@@ -49,12 +51,19 @@ func registryOf(more ...prometheus.Collector) *prometheus.Registry {
 func (s *Set) MetricsHandler(log *slog.Logger) http.Handler {
 	runtime := registryOf(collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return s.scrapeHandler(runtime, log)
+}
+
+// scrapeHandler lets scrapes that come together share one exposition, so that a crowd of them cannot starve the rounds.
+func (s *Set) scrapeHandler(runtime prometheus.Gatherer, log *slog.Logger) http.Handler {
+	var building singleflight.Group
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		pieces, err := s.exposition(runtime)
+		shared, err, _ := building.Do("", func() (any, error) { return s.exposition(runtime) })
 		if err != nil {
 			log.Error("some metrics are left out", "err", err)
 		}
 		w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+		pieces := slices.Clone(shared.(net.Buffers)) // writing uses them up
 		if err := send(w, r, pieces); err != nil {
 			log.Debug("cannot write a response", "err", err)
 		}
