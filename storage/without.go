@@ -15,14 +15,7 @@ import (
 
 // say answers whether nodes may go down, for the volumes that have a replica on them.
 func (j *judgement) say() *domain.Say {
-	known := map[string]bool{}
-	for key := range j.nodes {
-		known[key.Name] = true
-	}
-	for name := range j.satellites {
-		known[name] = true
-	}
-	nodes := slices.Sorted(maps.Keys(known))
+	nodes := j.nodeNames()
 	if j.tabular || !j.has[nounNode] || !j.has[nounResource] || !j.has[nounDefinition] || !j.has[nounGroup] {
 		return domain.CannotTell(
 			errors.New("that needs the JSON of LINSTOR's nodes, resources, definitions and groups"), nodes)
@@ -37,7 +30,7 @@ func (j *judgement) say() *domain.Say {
 		Nodes: func() []string { return nodes },
 		Without: func(asked []string) (answer domain.Answer, err error) {
 			for _, node := range asked {
-				if !known[node] {
+				if !j.knows(node) {
 					return answer, fmt.Errorf("no node named %q is known", node)
 				}
 				findings, unknown := j.needsOf(node, onNode[node], asked)
@@ -47,6 +40,24 @@ func (j *judgement) say() *domain.Say {
 			return answer, err
 		},
 	}
+}
+
+// nodeNames leaves out a satellite that is no Node, since no other collector can answer for it.
+func (j *judgement) nodeNames() (names []string) {
+	if len(j.nodes) == 0 { // as in files from LINSTOR alone
+		return slices.Sorted(maps.Keys(j.satellites))
+	}
+	for key := range j.nodes {
+		names = append(names, key.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (j *judgement) knows(name string) bool {
+	_, isNode := j.nodes[kube.Key{Name: name}]
+	_, isSatellite := j.satellites[name]
+	return isNode || isSatellite
 }
 
 // needsOf is empty for a node that is down already.

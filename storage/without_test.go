@@ -9,6 +9,7 @@ import (
 
 	"cozystack-exporter/internal/check"
 	"cozystack-exporter/internal/check/checktest"
+	"cozystack-exporter/internal/kube"
 	"cozystack-exporter/test/lab"
 )
 
@@ -65,6 +66,19 @@ func TestWhetherANodeMayGoDown(t *testing.T) {
 		if got := answerOf(t, c.storage, strings.Fields(c.gone)...); got != c.want {
 			t.Errorf("%+v without %s: got %s, want %s", c.storage, c.gone, got, c.want)
 		}
+	}
+}
+
+// --without-node refuses such a name, so the gauge and the page must not say yes to it.
+func TestASatelliteThatIsNoNodeIsNotListedWithAnAnswer(t *testing.T) {
+	s := snapshotOf(t, one(lab.Volume{Layout: "uUU"}))
+	delete(s.nodes, kube.Key{Name: "n4"})
+	if got := judge(s).say().Nodes(); !slices.Equal(got, nodes[:4]) {
+		t.Errorf("got %q", got)
+	}
+	clear(s.nodes)
+	if got := judge(s).say().Nodes(); !slices.Equal(got, nodes) {
+		t.Errorf("from files without Nodes: got %q", got)
 	}
 }
 
