@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (o *options) complete() error {
 	if o.waits {
 		c.OVN.Interval = min(c.OVN.Interval, gateInterval)
 	}
-	return cmp.Or(o.readAccepted(), o.readBaseline())
+	return o.readPolicy()
 }
 
 func (o *options) kubectlFlags() (flags []string) {
@@ -122,34 +123,26 @@ func (o *options) checkModes() error {
 	return nil
 }
 
-func (o *options) readAccepted() error {
-	if o.acceptFile == "" {
-		return nil
+// readPolicy reads the files that say which findings do not count.
+func (o *options) readPolicy() (err error) {
+	policy := &o.collectors.Policy
+	if o.acceptFile != "" {
+		policy.Accept, err = readFileOf("--accept", o.acceptFile, check.ReadAcceptances)
 	}
-	file, err := os.Open(o.acceptFile)
-	if err != nil {
-		return fmt.Errorf("--accept: %w", err)
+	if err == nil && o.hasBaseline {
+		policy.Baseline, err = readFileOf("--baseline", o.baselineFile, check.ReadBaseline)
 	}
-	defer func() { _ = file.Close() }()
-	o.collectors.Policy.Accept, err = check.ReadAcceptances(file)
-	if err != nil {
-		return fmt.Errorf("--accept: %s: %w", o.acceptFile, err)
-	}
-	return nil
+	return err
 }
 
-func (o *options) readBaseline() error {
-	if !o.hasBaseline {
-		return nil
-	}
-	file, err := os.Open(o.baselineFile)
+func readFileOf[T any](flag, path string, read func(io.Reader) (T, error)) (content T, err error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return fmt.Errorf("--baseline: %w", err)
+		return content, fmt.Errorf("%s: %w", flag, err)
 	}
 	defer func() { _ = file.Close() }()
-	o.collectors.Policy.Baseline, err = check.ReadBaseline(file)
-	if err != nil {
-		return fmt.Errorf("--baseline: %s: %w", o.baselineFile, err)
+	if content, err = read(file); err != nil {
+		return content, fmt.Errorf("%s: %s: %w", flag, path, err)
 	}
-	return nil
+	return content, nil
 }
