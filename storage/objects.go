@@ -66,13 +66,12 @@ type user struct {
 }
 
 func trimUser(o *kube.Object) (user, bool) {
-	const maxClaims = 32
 	u := user{app: appOf(o)}
 	if u.app == (app{}) {
 		return u, false
 	}
 	pod, _ := kube.PodOf(o)
-	u.claims = pod.Claims[:min(len(pod.Claims), maxClaims)]
+	u.claims = pod.Claims
 	finished := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 	return u, len(u.claims) > 0 && !finished
 }

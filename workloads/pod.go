@@ -22,9 +22,6 @@ const (
 	kindPod         = "Pod"
 )
 
-// maxClaims bounds what is kept of one pod's volumes.
-const maxClaims = 32
-
 // owner is what makes a pod, by its kind and name. For a ReplicaSet it is the Deployment.
 type owner struct{ kind, name string }
 
@@ -58,7 +55,7 @@ func trimPod(o *kube.Object) (*pod, bool) {
 		destination: check.Label(read.Destination),
 		owner:       ownerOf(o),
 		labels:      labelSetOf(o.Metadata.Labels),
-		claims:      read.Claims[:min(len(read.Claims), maxClaims)],
+		claims:      read.Claims,
 		deleted:     kube.Time(o.Metadata.DeletionTimestamp),
 		row:         o.Row,
 		damaged:     !ok,

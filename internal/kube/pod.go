@@ -10,6 +10,9 @@ import (
 // Pods is all of them. They may come without annotations, and their spec and status only through PodOf.
 func Pods() Resource { return Resource{Plural: "pods", slim: true} }
 
+// maxClaims bounds what is kept of one pod's volumes.
+const maxClaims = 32
+
 // Pod is the part of a pod that says where it runs, on which volumes, and how.
 type Pod struct {
 	Node string
@@ -50,6 +53,7 @@ func partOf(pod *corev1.Pod) Pod {
 			p.Claims = append(p.Claims, pod.Name+"-"+v.Name)
 		}
 	}
+	p.Claims = p.Claims[:min(len(p.Claims), maxClaims)]
 	return p
 }
 
