@@ -12,14 +12,17 @@ type appKey struct {
 
 // addHits gives each volume's finding the applications that mount it, or else the one that its claim belongs to.
 // An application is down if none of its pods with volumes is left.
-func (j *judgement) addHits(stopped map[kube.Key]bool) {
+func (j *judgement) addHits() {
+	if len(j.stopped) == 0 {
+		return
+	}
 	mounting := map[kube.Key][]app{}
 	survives := map[appKey]bool{}
 	for pod, u := range j.users {
 		unharmed := true
 		for _, name := range u.claims {
 			claim := kube.Key{Namespace: pod.Namespace, Name: name}
-			if stops, troubled := stopped[claim]; troubled {
+			if stops, troubled := j.stopped[claim]; troubled {
 				mounting[claim] = append(mounting[claim], u.app)
 				unharmed = unharmed && !stops
 			}
@@ -36,7 +39,7 @@ func (j *judgement) addHits(stopped map[kube.Key]bool) {
 		}
 		for _, a := range apps {
 			hit := check.Hit{Namespace: claim.Namespace, Kind: a.kind, Name: a.name, State: check.Degraded}
-			if stopped[claim] && !survives[appKey{claim.Namespace, a}] {
+			if j.stopped[claim] && !survives[appKey{claim.Namespace, a}] {
 				hit.State = check.Down
 			}
 			j.Findings[i].Hits = append(j.Findings[i].Hits, hit)

@@ -58,9 +58,7 @@ func judge(s *snapshot) *judgement {
 		j.judgeVolume(v)
 	}
 	j.judgeMissing()
-	if len(j.stopped) > 0 {
-		j.addHits(j.stopped)
-	}
+	j.addHits()
 	j.judgeSatellites()
 	j.judgePools()
 	j.addGaps()

@@ -43,15 +43,11 @@ func (j *judgement) say() *domain.Say {
 }
 
 // nodeNames leaves out a satellite that is no Node, since no other collector can answer for it.
-func (j *judgement) nodeNames() (names []string) {
+func (j *judgement) nodeNames() []string {
 	if len(j.nodes) == 0 { // as in files from LINSTOR alone
 		return slices.Sorted(maps.Keys(j.satellites))
 	}
-	for key := range j.nodes {
-		names = append(names, key.Name)
-	}
-	slices.Sort(names)
-	return names
+	return namesOf(j.nodes)
 }
 
 func (j *judgement) knows(name string) bool {
@@ -175,5 +171,6 @@ func namesOf(nodes map[kube.Key]bool) (names []string) {
 	for key := range nodes {
 		names = append(names, key.Name)
 	}
+	slices.Sort(names)
 	return names
 }
