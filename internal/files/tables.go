@@ -58,11 +58,11 @@ func splitTables(content string) []*table {
 		last := tables[len(tables)-1]
 		switch {
 		case len(words) > maxCommand:
-		case headerPattern.MatchString(words) && last.header != "":
-			last = &table{command: last.command}
-			tables = append(tables, last)
-			fallthrough
 		case headerPattern.MatchString(words):
+			if last.header != "" {
+				last = &table{command: last.command}
+				tables = append(tables, last)
+			}
 			last.header = strings.TrimPrefix(words, "NAMESPACE ")
 		case commandPattern.MatchString(words) && !statePattern.MatchString(words):
 			last = &table{command: words}
@@ -126,8 +126,11 @@ func (r *reading) addOtherRows(t *table, namespace string) (err error) {
 
 // match returns the groups of a pattern, and last what follows it. Only a line's start is searched: a message is long.
 func (l *line) match(pattern *regexp.Regexp) []string {
+	if l.taken {
+		return nil
+	}
 	groups := pattern.FindStringSubmatch(l.words[:min(len(l.words), startSize)])
-	if groups == nil || l.taken {
+	if groups == nil {
 		return nil
 	}
 	return append(groups[1:], l.words[len(groups[0]):])
